@@ -1,0 +1,45 @@
+"""Development: the pure function from a genome to a body and its controller."""
+
+from dataclasses import dataclass
+
+from morphogen.encoding.anatomy import grow_body
+from morphogen.encoding.expression import Expression
+from morphogen.encoding.genes import Genome
+from morphogen.encoding.settings import EncodingSettings
+from morphogen.encoding.wiring import grow_controller
+from morphogen.robot.body import Body
+from morphogen.robot.controller import Controller
+
+
+@dataclass(frozen=True)
+class Creature:
+    """Every part, neuron and connection names the gene that made it."""
+
+    body: Body
+    controller: Controller
+
+
+@dataclass(frozen=True)
+class Inviable:
+    reason: str
+
+
+def develop(genome: Genome, settings: EncodingSettings) -> Creature | Inviable:
+    return _develop(Expression(genome), settings)
+
+
+def express(genome: Genome, settings: EncodingSettings) -> Expression:
+    """The record of where each gene acts during development."""
+    expression = Expression(genome)
+    _develop(expression, settings)
+    return expression
+
+
+def _develop(expression: Expression, settings: EncodingSettings) -> Creature | Inviable:
+    organs = grow_body(expression, settings)
+    if not organs:
+        return Inviable("no segment gene is active at the head")
+    if len(organs) == 1:
+        return Inviable("the body is one segment with no joint")
+    body = Body(tuple(organ.part for organ in organs), settings.density)
+    return Creature(body, grow_controller(organs, expression, settings))

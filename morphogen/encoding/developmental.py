@@ -1,0 +1,101 @@
+"""The developmental encoding as the NEAT core sees it: founders, mutation and gene difference."""
+
+from collections.abc import Iterator, Sequence
+
+from morphogen.encoding.condition import PLACES
+from morphogen.encoding.develop import express
+from morphogen.encoding.duplicate import Scope, duplicate, in_scope
+from morphogen.encoding.founders import founder
+from morphogen.encoding.genes import Gene, Genome, Limb, Segment, Synapse
+from morphogen.encoding.perturb import change_digits, perturb, shift_condition
+from morphogen.encoding.settings import EncodingSettings, MutationSettings
+from morphogen.encoding.structure import GENES_FOR_A_NEURON, add_neuron, add_random, connect, delete
+from morphogen.encoding.traits import trait_ranges
+from morphogen.neat.encoding import Mutation
+from morphogen.neat.markings import Markings
+from morphogen.seeds import Rng
+
+
+def pick(genes: Sequence[Gene], rng: Rng) -> Gene:
+    return genes[rng.integers(len(genes))]
+
+
+class DevelopmentalEncoding:
+    def __init__(self, settings: EncodingSettings, rates: MutationSettings, ancestor: Genome | None = None) -> None:
+        """With an `ancestor`, the first founder is that genome and the rest are its mutants."""
+        self.settings = settings
+        self.rates = rates
+        self.max_genes = settings.max_genes
+        self._ranges = trait_ranges(settings)
+        self._ancestor = ancestor
+        self._founders = 0
+
+    def found(self, markings: Markings, rng: Rng) -> Genome:
+        self._founders += 1
+        if self._ancestor is None:
+            return founder(self._ranges, markings, rng)
+        return self._ancestor if self._founders == 1 else self.mutate(self._ancestor, markings, rng)[0]
+
+    def mutate(self, genome: Genome, markings: Markings, rng: Rng) -> tuple[Genome, tuple[Mutation, ...]]:
+        steps = list(self._mutations(genome, markings, rng))
+        return steps[-1][0], tuple(mutation for _, mutation in steps)
+
+    def _mutations(self, genome: Genome, markings: Markings, rng: Rng) -> Iterator[tuple[Genome, Mutation]]:
+        """At most one gene-level event, then a perturbation that falls on any new genes."""
+        rates = self.rates
+        expression = express(genome, self.settings)
+        expressed = [gene for gene in genome if gene.marking in expression.territories] or list(genome)
+        hidden = [gene for gene in genome if gene.marking not in expression.territories]
+        room = self.max_genes - len(genome)
+        limbs = [gene for gene in expressed if isinstance(gene.effect, Limb)]
+        synapses = [gene for gene in expressed if isinstance(gene.effect, Synapse)]
+        scopes: dict[str, Scope] = {
+            "duplicate_gene": "gene",
+            "duplicate_cluster": "cluster",
+            "duplicate_genome": "genome",
+        }
+        event = None
+        match operator := rates.draw_operator(rng):
+            case _ if operator in scopes:
+                sources = in_scope(genome, pick(expressed, rng), scopes[operator], expression)
+                if len(sources) <= room:
+                    event = duplicate(genome, sources, expression, rates, markings, rng)
+            case "add_random" if room > 0:
+                event = add_random(genome, self._ranges, markings, rng)
+            case "connect" if room > 0:
+                event = connect(genome, pick(expressed, rng).condition, markings, rng)
+            case "add_neuron" if room >= GENES_FOR_A_NEURON and synapses:
+                event = add_neuron(genome, pick(synapses, rng), self._ranges, markings, rng)
+            case "delete" if len(genome) > 1:
+                event = delete(genome, [pick(hidden or genome, rng)])
+            case "shift_condition":
+                event = shift_condition(genome, pick(genome, rng), rates, rng)
+            case "change_digits" if limbs:
+                event = change_digits(genome, pick(limbs, rng), rng)
+        among = expressed
+        if event:
+            yield event
+            known = {gene.marking for gene in genome}
+            genome = event[0]
+            acting = {gene.marking for gene in expressed}
+            new = [gene for gene in genome if gene.marking not in known]
+            among = new or [gene for gene in genome if gene.marking in acting] or list(genome)
+        yield perturb(genome, among, self._ranges, rates, rng)
+
+    def difference(self, first: Gene, second: Gene) -> float:
+        """Mean separation of the traits, plus how many parts apart the conditions' ends are."""
+        if first is second:
+            return 0.0
+        traits = self._ranges[first.effect.kind]
+        separation = sum(
+            span.separation(getattr(first.effect, name), getattr(second.effect, name))
+            for name, span in traits.items()
+        )
+        parts_apart = sum(
+            (abs(one[0] - other[0]) + abs(one[1] - other[1])) * places
+            for one, other, places in zip(
+                first.condition.intervals, second.condition.intervals, PLACES.values(), strict=True
+            )
+        )
+        shapes_body = isinstance(first.effect, Segment | Limb)
+        return 4 * separation / len(traits) + parts_apart * (1.0 if shapes_body else 0.25)

@@ -1,0 +1,95 @@
+"""Minimal genomes for the first generation, and random genes."""
+
+import math
+from typing import Any, get_args
+
+from morphogen.encoding.condition import MAX_DEPTH, MAX_SEGMENTS, PLACES, Condition
+from morphogen.encoding.genes import (
+    MOTOR_SLOT,
+    Cell,
+    Effect,
+    Gene,
+    Genome,
+    Limb,
+    Relation,
+    Rhythm,
+    Segment,
+    Sense,
+    Synapse,
+)
+from morphogen.encoding.traits import Range, Ranges
+from morphogen.neat.markings import Markings
+from morphogen.robot.controller import HEAD_SENSES, RHYTHM
+from morphogen.seeds import Rng
+
+# Founders start on their feet, with quick neurons and a moderate drive; later genes are free.
+_FOUNDER_SEGMENTS = (2, MAX_SEGMENTS - 2)
+_FOUNDER_DEPTH = (1, MAX_DEPTH - 1)
+_FOUNDER_DROOP = Range(0.1, 1.0)
+_FOUNDER_SWEEP = Range(-0.5, 0.5)
+_FOUNDER_DRIVE = Range(0.3, 1.2)
+
+
+def founder(ranges: Ranges, markings: Markings, rng: Rng) -> Genome:
+    """Five genes: a segment, a limb part, a rhythm, a motor neuron and the rhythm's link to it.
+
+    Founders differ in how widely these are expressed, so some are stubby and some are centipedes.
+    """
+    segments = int(rng.integers(*_FOUNDER_SEGMENTS, endpoint=True))
+    depth = int(rng.integers(*_FOUNDER_DEPTH, endpoint=True))
+    stance = {"droop": _FOUNDER_DROOP, "sweep": _FOUNDER_SWEEP}
+    genes: list[tuple[Condition, Effect]] = [
+        (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**_draw(ranges["segment"], rng))),
+        (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**_draw(ranges["limb"] | stance, rng))),
+        (Condition(), Rhythm(**_draw(ranges["rhythm"], rng))),
+        (Condition(), Cell(MOTOR_SLOT, 0.0, ranges["neuron"]["time_constant"].low)),
+        (Condition(depth=(1 / PLACES["depth"], 1.0)), Synapse("self", "rhythm", MOTOR_SLOT, _FOUNDER_DRIVE.draw(rng))),
+    ]
+    return tuple(Gene(markings.issue(("founder", effect.kind)), condition, effect) for condition, effect in genes)
+
+
+def _draw(traits: dict[str, Range], rng: Rng) -> dict[str, Any]:
+    return {name: span.draw(rng) for name, span in traits.items()}
+
+
+def random_condition(rng: Rng) -> Condition:
+    """Each of trunk and depth is either left open or limited to a random interval."""
+    limits = {}
+    for signal in ("trunk", "depth"):
+        if rng.random() < 0.5:
+            low, high = sorted(rng.choice(PLACES[signal] + 1, 2, replace=False).tolist())
+            limits[signal] = (low / PLACES[signal], high / PLACES[signal])
+    return Condition(**limits)
+
+
+def random_effect(genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
+    """An effect that owes nothing to existing genes, of a kind in proportion to the genome's."""
+    kind = genome[rng.integers(len(genome))].effect.kind if genome else "segment"
+    traits = _draw(ranges[kind], rng)
+    match kind:
+        case "segment":
+            return Segment(**traits)
+        case "limb":
+            return Limb(**traits)
+        case "rhythm":
+            return Rhythm(**traits)
+        case "neuron":
+            slots = _slots(genome)
+            return Cell(slots[rng.integers(len(slots))], **traits)
+        case "connection":
+            return random_synapse(genome, traits["weight"], rng)
+
+
+def random_synapse(genome: Genome, weight: float, rng: Rng) -> Synapse:
+    slots = _slots(genome)
+    sources: list[Sense | int] = [*get_args(Sense), *slots]
+    source = sources[rng.integers(len(sources))]
+    relations: tuple[Relation, ...] = get_args(Relation)
+    local = source != RHYTHM and source not in HEAD_SENSES
+    relation = relations[rng.integers(len(relations))] if local and rng.random() < 0.7 else "self"
+    phase = rng.uniform(-math.pi, math.pi) if source == RHYTHM else 0.0
+    return Synapse(relation, source, slots[rng.integers(len(slots))], weight, phase, rng.random() < 0.4)
+
+
+def _slots(genome: Genome) -> list[int]:
+    return sorted({MOTOR_SLOT} | {gene.effect.slot for gene in genome if isinstance(gene.effect, Cell)})

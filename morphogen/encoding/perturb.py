@@ -1,0 +1,50 @@
+"""Small changes to existing genes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from morphogen.encoding.condition import MAX_DIGITS, PLACES
+from morphogen.encoding.genes import Gene, Genome, Limb, Segment, with_genes
+from morphogen.encoding.settings import MutationSettings
+from morphogen.encoding.traits import Ranges, active_traits
+from morphogen.neat.encoding import Mutation
+from morphogen.seeds import Rng
+
+
+def perturb(
+    genome: Genome, among: Sequence[Gene], ranges: Ranges, settings: MutationSettings, rng: Rng
+) -> tuple[Genome, Mutation]:
+    """Nudge a few traits of the genes in `among`. The step varies, to both explore and refine."""
+    traits = [(g.marking, name, span) for g in among for name, span in active_traits(g.effect, ranges).items()]
+    count = min(1 + rng.poisson(settings.traits - 1), len(traits))
+    step = math.exp(rng.uniform(math.log(settings.step[0]), math.log(settings.step[1])))
+    genes = {gene.marking: gene for gene in among}
+    changed: dict[int, Gene] = {}
+    for index in rng.choice(len(traits), count, replace=False):
+        marking, name, span = traits[index]
+        gene = changed.get(marking, genes[marking])
+        value = span.confine(getattr(gene.effect, name) + rng.normal(0, step * span.width))
+        changed[marking] = replace(gene, effect=replace(gene.effect, **{name: value}))  # type: ignore[arg-type]
+    return with_genes(genome, *changed.values()), Mutation("perturb", tuple(sorted(changed)))
+
+
+def shift_condition(genome: Genome, gene: Gene, settings: MutationSettings, rng: Rng) -> tuple[Genome, Mutation]:
+    """Move one end of one interval by about the distance between two parts."""
+    signals = ["trunk"]
+    if not isinstance(gene.effect, Segment):
+        signals += ["depth"] + ["side"] * settings.asymmetry
+        signals += ["digit"] * any(isinstance(g.effect, Limb) and g.effect.digits > 1 for g in genome)
+    signal = signals[rng.integers(len(signals))]
+    ends = list(getattr(gene.condition, signal))
+    end = rng.integers(2)
+    ends[end] = min(max(ends[end] + rng.normal(0, 1 / PLACES[signal]), 0.0), 1.0)
+    shifted = replace(gene, condition=replace(gene.condition, **{signal: (min(ends), max(ends))}))
+    return with_genes(genome, shifted), Mutation("shift_condition", (gene.marking,))
+
+
+def change_digits(genome: Genome, gene: Gene, rng: Rng) -> tuple[Genome, Mutation]:
+    assert isinstance(gene.effect, Limb)
+    digits = (gene.effect.digits + int(rng.integers(MAX_DIGITS - 1))) % MAX_DIGITS + 1
+    changed = replace(gene, effect=replace(gene.effect, digits=digits))
+    return with_genes(genome, changed), Mutation("change_digits", (gene.marking,))

@@ -1,0 +1,78 @@
+"""The numbers in a gene that evolve, and the range of each."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+from morphogen.encoding.genes import Effect, Synapse
+from morphogen.encoding.settings import EncodingSettings
+from morphogen.seeds import Rng
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    low: float
+    high: float
+    circular: bool = False
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    def confine(self, value: float) -> float:
+        if self.low <= value <= self.high:
+            return value
+        if self.circular:
+            return self.low + (value - self.low) % self.width
+        return min(max(value, self.low), self.high)
+
+    def draw(self, rng: Rng) -> float:
+        return rng.uniform(self.low, self.high)
+
+    def separation(self, first: float, second: float) -> float:
+        """The distance between two values, as a share of the range."""
+        share = abs(first - second) / self.width if self.width else 0.0
+        return min(share % 1, -share % 1) if self.circular else share
+
+
+_CIRCLE = Range(-math.pi, math.pi, circular=True)
+Ranges = dict[str, dict[str, Range]]
+
+
+@cache
+def trait_ranges(settings: EncodingSettings) -> Ranges:
+    """The range of each trait, by kind of gene."""
+    return {
+        "segment": {
+            "length": Range(*settings.segment_length),
+            "radius": Range(*settings.segment_radius),
+            "hinge": Range(-math.pi / 2, math.pi / 2, circular=True),
+        },
+        "limb": {
+            "length": Range(*settings.limb_length),
+            "radius": Range(*settings.limb_radius),
+            "sweep": Range(-1.2, 1.2),
+            "droop": Range(-0.8, 1.5),
+            "hinge": _CIRCLE,
+            "twist": _CIRCLE,
+            "spread": Range(0.2, 1.0),
+        },
+        "rhythm": {
+            "frequency": Range(*settings.frequency),
+            "trunk_lag": _CIRCLE,
+            "depth_lag": _CIRCLE,
+            "side_lag": _CIRCLE,
+        },
+        "neuron": {"bias": Range(-1.5, 1.5), "time_constant": Range(0.02, 0.3)},
+        "connection": {"weight": Range(-3.0, 3.0), "phase": _CIRCLE},
+    }
+
+
+def active_traits(effect: Effect, ranges: Ranges) -> dict[str, Range]:
+    """The traits that can make a difference to what this effect grows."""
+    traits = ranges[effect.kind]
+    if isinstance(effect, Synapse) and effect.source != "rhythm":
+        return {"weight": traits["weight"]}
+    if effect.kind == "limb" and effect.digits == 1:
+        return {name: span for name, span in traits.items() if name != "spread"}
+    return traits

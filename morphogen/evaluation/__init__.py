@@ -1,0 +1,1 @@
+"""Scoring creatures, in this process or on workers."""

@@ -1,0 +1,94 @@
+"""Reading users' files within limits, and writing files whole or not at all."""
+
+import json
+import os
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from morphogen.errors import InputError
+
+MAX_JSON_BYTES = 4_000_000
+MAX_TOML_BYTES = 64_000
+MAX_NESTING = 16
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    return _read(path, "JSON", lambda text: json.loads(text, object_pairs_hook=_without_repeats), MAX_JSON_BYTES)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return _read(path, "TOML", tomllib.loads, MAX_TOML_BYTES)
+
+
+def _read(path: Path, language: str, parse: Callable[[str], Any], limit: int) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    if len(raw) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} bytes for a {language} file")
+    try:
+        data = _fold_keys(parse(raw.decode("utf-8-sig")), MAX_NESTING)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid {language}, or cut short: {error}") from None
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: should hold one {language} object, with keys and values")
+    return data
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key '{key}' is given twice; remove one")
+        table[key] = value
+    return table
+
+
+def _fold_keys(data: Any, levels_left: int) -> Any:
+    if levels_left < 0:
+        raise RecursionError
+    if isinstance(data, dict):
+        return _without_repeats([(key.lower(), _fold_keys(v, levels_left - 1)) for key, v in data.items()])
+    if isinstance(data, list):
+        return [_fold_keys(item, levels_left - 1) for item in data]
+    return data
+
+
+def check_format(found: object, supported: int, source: object) -> None:
+    """Refuse a file from a later release before its new fields are reported as mistakes."""
+    if isinstance(found, int | float) and found > supported:
+        raise InputError(
+            f"{source}: format {found} is newer than this release reads ({supported}); upgrade morphogen"
+        )
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch file that takes the place of `path` once the block has succeeded."""
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder; give the name of a file")
+    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
+    except OSError as error:
+        raise InputError(f"{path}: cannot write there: {error.strerror}; choose another path") from None
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")

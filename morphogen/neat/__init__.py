@@ -1,0 +1,1 @@
+"""NEAT for any genome whose genes carry historical markings."""

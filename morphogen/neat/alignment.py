@@ -1,0 +1,37 @@
+"""Lining up two genomes by their markings, for crossover and for compatibility."""
+
+from collections.abc import Callable, Sequence
+
+from morphogen.neat.markings import G
+from morphogen.seeds import Rng
+
+
+def align(first: Sequence[G], second: Sequence[G]) -> list[tuple[G | None, G | None]]:
+    """Pair the genes in order of marking. A gene with no counterpart stands beside None."""
+    left = {gene.marking: gene for gene in first}
+    right = {gene.marking: gene for gene in second}
+    return [(left.get(marking), right.get(marking)) for marking in sorted(left.keys() | right.keys())]
+
+
+def crossover(first: Sequence[G], second: Sequence[G], rng: Rng) -> tuple[G, ...]:
+    """A child with every marking of either parent; a matching gene comes from one at random."""
+    pairs = align(first, second)
+    child = []
+    for pair, draw in zip(pairs, rng.random(len(pairs)).tolist(), strict=True):
+        alleles = [gene for gene in pair if gene is not None]
+        child.append(alleles[int(draw * len(alleles))])
+    return tuple(child)
+
+
+def compatibility_distance(
+    first: Sequence[G],
+    second: Sequence[G],
+    difference: Callable[[G, G], float],
+    unmatched_weight: float,
+    difference_weight: float,
+) -> float:
+    """Weighs the number of disjoint and excess genes with the mean difference of matching ones."""
+    right = {gene.marking: gene for gene in second}
+    differences = [difference(gene, right[gene.marking]) for gene in first if gene.marking in right]
+    unmatched = len(first) + len(second) - 2 * len(differences)
+    return unmatched_weight * unmatched + difference_weight * sum(differences) / max(len(differences), 1)

@@ -1,0 +1,37 @@
+"""All that the core needs to know about an encoding."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from morphogen.neat.markings import G, Markings
+from morphogen.seeds import Rng
+
+
+@dataclass(frozen=True, slots=True)
+class Mutation:
+    """The record of one operator at work."""
+
+    operator: str
+    genes: tuple[int, ...]
+    """Markings of the genes that it made, changed or removed."""
+    sources: tuple[int, ...] = ()
+    """For a duplication, the marking of each copy's source."""
+
+
+class Encoding(Protocol[G]):
+    """A genome is a tuple of genes in order of marking."""
+
+    @property
+    def max_genes(self) -> int:
+        """Parents whose child would have more genes than this are not crossed."""
+
+    def found(self, markings: Markings, rng: Rng) -> tuple[G, ...]:
+        """A genome for the first generation."""
+
+    def mutate(
+        self, genome: tuple[G, ...], markings: Markings, rng: Rng
+    ) -> tuple[tuple[G, ...], tuple[Mutation, ...]]:
+        """A changed copy of `genome`, and what was done to it."""
+
+    def difference(self, first: G, second: G) -> float:
+        """How far apart two genes with the same marking are; 0 if they are equal."""

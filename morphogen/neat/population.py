@@ -1,0 +1,136 @@
+"""The generation cycle behind ask and tell."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, Generic
+
+import numpy as np
+
+from morphogen.neat.alignment import compatibility_distance, crossover
+from morphogen.neat.encoding import Encoding
+from morphogen.neat.individual import Individual
+from morphogen.neat.markings import G, Markings
+from morphogen.neat.settings import PopulationSettings
+from morphogen.neat.sharing import offspring_quotas
+from morphogen.neat.species import Species, adjust_threshold, speciate, without_stagnant
+from morphogen.seeds import Rng, Stream, random_stream
+
+
+@dataclass(frozen=True)
+class State(Generic[G]):
+    """Everything that the next generation depends on, besides the settings."""
+
+    generations: int
+    species: tuple[Species[G], ...]
+    threshold: float
+    next_individual: int
+    next_species: int
+    next_marking: int
+    random_state: dict[str, Any]
+
+
+def initial_state(settings: PopulationSettings, seed: int, next_marking: int = 1) -> State[Any]:
+    random_state = dict(random_stream(seed, Stream.BREEDING).bit_generator.state)
+    return State(0, (), settings.threshold, 0, 0, next_marking, random_state)
+
+
+def forget_scores(state: State[G]) -> State[G]:
+    """Keep the present ranking for one more breeding, but let no old score count after it."""
+    species = tuple(
+        replace(
+            each,
+            members=tuple(replace(member, trials=0) for member in each.members),
+            record=None,
+            improved=state.generations,
+        )
+        for each in state.species
+    )
+    return replace(state, species=species)
+
+
+class Population(Generic[G]):
+    """`ask` gives the individuals to score, and `tell` takes their scores. Higher is better."""
+
+    def __init__(self, encoding: Encoding[G], settings: PopulationSettings, state: State[G]) -> None:
+        self.encoding = encoding
+        self.settings = settings
+        self.state = state
+        self._rng: Rng = np.random.default_rng(0)
+        self._rng.bit_generator.state = state.random_state
+        self._markings = Markings(state.next_marking)
+        self._asked: list[Individual[G]] = []
+
+    def ask(self) -> list[Individual[G]]:
+        """The next generation, survivors included. It stays the same until `tell` is called."""
+        if not self._asked:
+            self._markings.start_generation()
+            ids = count(self.state.next_individual)
+            self._asked = list(self._breed(ids) if self.state.species else self._found(ids))
+        return list(self._asked)
+
+    def tell(self, scores: Sequence[float | None]) -> None:
+        """Take one score for each individual, in the order asked. None marks a failure."""
+        if not self._asked or len(scores) != len(self._asked):
+            raise ValueError(f"tell() got {len(scores)} scores for the {len(self._asked)} individuals of ask()")
+        if not all(score is None or math.isfinite(score) for score in scores):
+            raise ValueError("tell() got a score that is not finite; pass None for a failure")
+        scored = [
+            replace(individual, fitness=individual.fitness_after(score), trials=individual.trials + 1)
+            for individual, score in zip(self._asked, scores, strict=True)
+        ]
+        state = self.state
+        species_ids = count(state.next_species)
+        species = speciate(scored, state.species, self._distance, state.threshold, species_ids, state.generations)
+        self.state = State(
+            generations=state.generations + 1,
+            species=tuple(species),
+            threshold=adjust_threshold(state.threshold, len(species), self.settings),
+            next_individual=max(state.next_individual, 1 + max(each.id for each in scored)),
+            next_species=next(species_ids),
+            next_marking=self._markings.next_marking,
+            random_state=dict(self._rng.bit_generator.state),
+        )
+        self._asked = []
+
+    def _distance(self, first: tuple[G, ...], second: tuple[G, ...]) -> float:
+        weights = self.settings.unmatched_weight, self.settings.difference_weight
+        return compatibility_distance(first, second, self.encoding.difference, *weights)
+
+    def _found(self, ids: Iterator[int]) -> Iterator[Individual[G]]:
+        for _ in range(self.settings.size):
+            yield Individual(next(ids), 0, self.encoding.found(self._markings, self._rng))
+
+    def _breed(self, ids: Iterator[int]) -> Iterator[Individual[G]]:
+        settings = self.settings
+        species = without_stagnant(self.state.species, self.state.generations, settings.stagnation)
+        standings = [[member.standing for member in each.members] for each in species]
+        quotas = offspring_quotas(standings, settings.size, settings.pressure)
+        breeders = [each.members[: math.ceil(settings.survival * len(each.members))] for each in species]
+        all_breeders = [parent for group in breeders for parent in group]
+        best = max(members[0] for members in standings)
+        leader = next(each for each in species if each.members[0].standing == best)
+        for each, parents, quota in zip(species, breeders, quotas, strict=True):
+            # A species spends its last place on a child, unless that would lose the best of all.
+            places = max(quota - 1, 1 if each is leader else 0)
+            elites = [m for m in each.members[: min(settings.elites, places)] if m.fitness is not None]
+            yield from elites
+            for _ in range(quota - len(elites)):
+                yield self._child(next(ids), parents, all_breeders)
+
+    def _child(
+        self, identity: int, kin: Sequence[Individual[G]], all_breeders: Sequence[Individual[G]]
+    ) -> Individual[G]:
+        rng = self._rng
+        parent = kin[rng.integers(len(kin))]
+        genome = parent.genome
+        parents: tuple[int, ...] = (parent.id,)
+        if rng.random() < self.settings.crossover:
+            mates = all_breeders if rng.random() < self.settings.interspecies else kin
+            mate = mates[rng.integers(len(mates))]
+            crossed = crossover(parent.genome, mate.genome, rng)
+            if mate is not parent and len(crossed) <= self.encoding.max_genes:
+                genome, parents = crossed, (parent.id, mate.id)
+        genome, mutations = self.encoding.mutate(genome, self._markings, rng)
+        return Individual(identity, self.state.generations, genome, parents, mutations)

@@ -1,0 +1,28 @@
+"""Explicit fitness sharing, on ranks so that the scale and sign of fitness do not matter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def offspring_quotas(fitnesses: Sequence[Sequence[float]], total: int, pressure: float) -> list[int]:
+    """Divide `total` places among species, given the fitness of each one's members.
+
+    Each member's weight is divided by the size of its species, so a species gains nothing by
+    being large.
+    """
+    everyone = np.sort(np.concatenate(fitnesses))
+    shares = np.empty(len(fitnesses))
+    for index, members in enumerate(fitnesses):
+        # Ties get the middle of the ranks that they span.
+        rank = np.searchsorted(everyone, members, "left") + np.searchsorted(everyone, members, "right")
+        shares[index] = np.mean((rank / (2 * len(everyone))) ** pressure)
+    exact = total * shares / shares.sum()
+    quotas = np.floor(exact).astype(int)
+    quotas[np.argsort(quotas - exact, kind="stable")[: total - quotas.sum()]] += 1
+    # The best individual's species keeps a place, however badly its other members did.
+    leader = int(np.argmax([max(members) for members in fitnesses]))
+    if quotas[leader] == 0:
+        quotas[np.argmax(quotas)] -= 1
+        quotas[leader] = 1
+    return [int(quota) for quota in quotas]

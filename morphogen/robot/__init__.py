@@ -1,0 +1,1 @@
+"""Bodies and controllers, with no knowledge of genomes or engines."""

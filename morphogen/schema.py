@@ -1,0 +1,110 @@
+"""Building blocks for settings and file formats, and validation with readable errors."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+
+from morphogen.errors import InputError, suggest
+
+T = TypeVar("T")
+
+CHECKED = ConfigDict(extra="forbid", allow_inf_nan=False)
+_ERRORS_SHOWN = 5
+
+
+def _ascending(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] > span[1]:
+        raise ValueError("write the lower end first")
+    return span
+
+
+Ascending = AfterValidator(_ascending)
+AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+
+
+class Settings(BaseModel):
+    """A table of settings. The docstring under each field is its documentation everywhere."""
+
+    model_config = ConfigDict(**CHECKED, frozen=True, use_attribute_docstrings=True)
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def to_data(value: object, kind: Any = None) -> Any:
+    """Turn settings or a dataclass into plain data for JSON or TOML."""
+    return _adapter(kind or type(value)).dump_python(value, mode="json", exclude_none=True)
+
+
+def from_data(kind: type[T], data: object, source: object) -> T:
+    """Validate plain data. An error names `source`, the field and the fix."""
+    adapter = _adapter(kind)  # type: ignore[arg-type]
+    try:
+        value: T = adapter.validate_python(data)
+    except ValidationError as error:
+        schema = adapter.json_schema()
+        # A list whose items were refused is also reported as too short, which would mislead.
+        problems = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]] or error.errors()
+        lines = [f"{source}: {_explain(problem, schema)}" for problem in problems[:_ERRORS_SHOWN]]
+        raise InputError("\n".join(lines)) from None
+    return value
+
+
+def _explain(problem: Any, schema: Mapping[str, Any]) -> str:
+    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])[1:]
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        *table, key = problem["loc"]
+        prefix = where.removesuffix(str(key))
+        siblings = list(_keys(schema, schema["$defs"] if "$defs" in schema else {}, table))
+        misplaced = [name for name in siblings if name.endswith(f".{key}")]
+        hint = suggest(str(key), misplaced or [name for name in siblings if "." not in name])
+        if misplaced:
+            hint = f"did you mean '{misplaced[0]}'?"
+        return f"unknown key '{where}'; " + hint.replace("mean '", f"mean '{prefix}")
+    if problem["type"] == "missing":
+        return f"'{where}' is missing; add it"
+    message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should", "it should")
+    if problem["type"] in ("model_type", "dataclass_type"):
+        message = "it should be a table of keys and values"
+    if not where:
+        return message
+    if isinstance(problem["input"], dict | list):
+        return f"{where}: {message}"
+    return f"{where} = {problem['input']!r:.60}: {message}"
+
+
+def _keys(node: Mapping[str, Any], definitions: Mapping[str, Any], path: list[Any]) -> Iterator[str]:
+    """The dotted keys that a JSON schema allows at and below `path`."""
+    if "$ref" in node:
+        yield from _keys(definitions[node["$ref"].rpartition("/")[2]], definitions, path)
+    elif "discriminator" in node and path:
+        yield from _keys({"$ref": node["discriminator"]["mapping"][path[0]]}, definitions, path[1:])
+    elif "anyOf" in node:
+        for option in node["anyOf"]:
+            yield from _keys(option, definitions, path)
+    elif path:
+        below = node.get("items") if isinstance(path[0], int) else node.get("properties", {}).get(path[0])
+        yield from _keys(below or {}, definitions, path[1:])
+    else:
+        for name, below in node.get("properties", {}).items():
+            yield name
+            yield from (f"{name}.{key}" for key in _keys(below, definitions, []))
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay nested `changes` over `base`. A dotted key reaches into tables; letter case is ignored."""
+    merged = dict(base)
+    for dotted, value in changes.items():
+        key, _, rest = dotted.lower().partition(".")
+        change = {rest: value} if rest else value
+        if isinstance(change, Mapping):
+            table = merged.get(key)
+            change = merge(table if isinstance(table, Mapping) else {}, change)
+        merged[key] = change
+    return merged

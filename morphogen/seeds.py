@@ -1,0 +1,21 @@
+"""Independent random streams, all derived from one seed."""
+
+from enum import IntEnum
+
+import numpy as np
+
+Rng = np.random.Generator
+
+
+class Stream(IntEnum):
+    """What a stream is for. The values are part of every seeded result."""
+
+    EVALUATION = 0
+    BREEDING = 1
+    TRAINING = 2
+    FINAL = 3
+    HELD_OUT = 4
+
+
+def random_stream(seed: int, stream: Stream, *index: int) -> Rng:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(int(stream), *index)))

@@ -1,0 +1,1 @@
+"""Physics engines. No other layer imports one."""

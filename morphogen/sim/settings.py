@@ -1,0 +1,34 @@
+"""Settings of the physics."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from morphogen.schema import AnyCase, Settings
+
+CONTROL_HZ = 30
+CONTROL_STEP = 1 / CONTROL_HZ
+GRAVITY = 9.81
+
+
+class Physics(Settings):
+    """The engine and the motors."""
+
+    engine: Annotated[Literal["pybullet"], AnyCase] = "pybullet"
+    """The physics engine."""
+    hz: int = Field(240, ge=60, le=9600)
+    """Physics steps per second; a multiple of the control rate, 30."""
+    iterations: int = Field(20, ge=1, le=1000)
+    """Iterations of the constraint solver in each step."""
+    servo_time: float = Field(0.04, ge=0.02, le=1)
+    """Time constant with which a joint follows its target if torque allows, in s."""
+    joint_speed: float = Field(10.0, gt=0, le=100)
+    """Fastest that a joint's target can move, in rad/s."""
+
+    @field_validator("hz")
+    @classmethod
+    def _whole_substeps(cls, hz: int) -> int:
+        if hz % CONTROL_HZ:
+            nearest = round(hz / CONTROL_HZ) * CONTROL_HZ
+            raise ValueError(f"it should be a multiple of the control rate, {CONTROL_HZ}; the nearest is {nearest}")
+        return hz
