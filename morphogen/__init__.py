@@ -1,0 +1,65 @@
+"""Evolve virtual creatures from small developmental genomes that grow by gene duplication."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from morphogen.errors import InputError, MorphogenError
+
+if TYPE_CHECKING:
+    from morphogen.analysis.batch import evaluate
+    from morphogen.analysis.export import export
+    from morphogen.analysis.mutate import mutate
+    from morphogen.envs.task import Task, load_task
+    from morphogen.experiment.lookup import load_robot
+    from morphogen.experiment.loop import evolve, resume
+    from morphogen.experiment.run import Run
+    from morphogen.experiment.settings import Experiment
+    from morphogen.store.robot import Robot
+    from morphogen.viewer.replay import replay
+
+__all__ = [
+    "Experiment",
+    "InputError",
+    "MorphogenError",
+    "Robot",
+    "Run",
+    "Task",
+    "evaluate",
+    "evolve",
+    "export",
+    "load_robot",
+    "load_task",
+    "mutate",
+    "replay",
+    "resume",
+]
+
+# Imported on first use, so that `--help` is quick and workers load only what they need.
+_HOMES = {
+    "Experiment": "experiment.settings",
+    "Robot": "store.robot",
+    "Run": "experiment.run",
+    "Task": "envs.task",
+    "evaluate": "analysis.batch",
+    "evolve": "experiment.loop",
+    "export": "analysis.export",
+    "load_robot": "experiment.lookup",
+    "load_task": "envs.task",
+    "mutate": "analysis.mutate",
+    "replay": "viewer.replay",
+    "resume": "experiment.loop",
+}
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        if name not in _HOMES:
+            raise AttributeError(f"module 'morphogen' has no attribute '{name}'")
+        return getattr(import_module(f"morphogen.{_HOMES[name]}"), name)

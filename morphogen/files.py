@@ -66,9 +66,7 @@ def _fold_keys(data: Any, levels_left: int) -> Any:
 def check_format(found: object, supported: int, source: object) -> None:
     """Refuse a file from a later release before its new fields are reported as mistakes."""
     if isinstance(found, int | float) and found > supported:
-        raise InputError(
-            f"{source}: format {found} is newer than this release reads ({supported}); upgrade morphogen"
-        )
+        raise InputError(f"{source}: format {found} is newer than this release reads ({supported}); upgrade morphogen")
 
 
 @contextmanager

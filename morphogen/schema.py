@@ -1,12 +1,13 @@
 """Building blocks for settings and file formats, and validation with readable errors."""
 
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
-from morphogen.errors import InputError, suggest
+from morphogen.errors import InputError
 
 T = TypeVar("T")
 
@@ -42,8 +43,8 @@ def to_data(value: object, kind: Any = None) -> Any:
     return _adapter(kind or type(value)).dump_python(value, mode="json", exclude_none=True)
 
 
-def from_data(kind: type[T], data: object, source: object) -> T:
-    """Validate plain data. An error names `source`, the field and the fix."""
+def from_data(kind: type[T], data: object, source: object, table: str = "") -> T:
+    """Validate plain data. An error names `source`, the field (within `table`) and the fix."""
     adapter = _adapter(kind)  # type: ignore[arg-type]
     try:
         value: T = adapter.validate_python(data)
@@ -51,32 +52,36 @@ def from_data(kind: type[T], data: object, source: object) -> T:
         schema = adapter.json_schema()
         # A list whose items were refused is also reported as too short, which would mislead.
         problems = [p for p in error.errors() if p["type"] != "too_short" or not p["input"]] or error.errors()
-        lines = [f"{source}: {_explain(problem, schema)}" for problem in problems[:_ERRORS_SHOWN]]
+        lines = [f"{source}: {_explain(problem, schema, table)}" for problem in problems[:_ERRORS_SHOWN]]
         raise InputError("\n".join(lines)) from None
     return value
 
 
-def _explain(problem: Any, schema: Mapping[str, Any]) -> str:
-    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])[1:]
+def _dotted(*path: str | int) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
+
+
+def _explain(problem: Any, schema: Mapping[str, Any], table: str) -> str:
+    where, given = _dotted(table, *problem["loc"]), problem["input"]
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        *table, key = problem["loc"]
-        prefix = where.removesuffix(str(key))
-        siblings = list(_keys(schema, schema["$defs"] if "$defs" in schema else {}, table))
-        misplaced = [name for name in siblings if name.endswith(f".{key}")]
-        hint = suggest(str(key), misplaced or [name for name in siblings if "." not in name])
-        if misplaced:
-            hint = f"did you mean '{misplaced[0]}'?"
-        return f"unknown key '{where}'; " + hint.replace("mean '", f"mean '{prefix}")
+        *path, key = problem["loc"]
+        while isinstance(given, dict) and len(given) == 1:
+            ((inner, given),) = given.items()
+            key = f"{key}.{inner}"
+        valid = list(_keys(schema, schema.get("$defs", {}), path))
+        misplaced = [name for name in valid if name.endswith(f".{key}")]
+        nearest = (misplaced or get_close_matches(str(key)[:100], valid, n=1, cutoff=0) or [""])[0]
+        return f"unknown key '{_dotted(table, *path, key)}'; did you mean '{_dotted(table, *path, nearest)}'?"
     if problem["type"] == "missing":
         return f"'{where}' is missing; add it"
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should", "it should")
     if problem["type"] in ("model_type", "dataclass_type"):
         message = "it should be a table of keys and values"
+    if problem["type"] == "string_pattern_mismatch":
+        message = "it should hold no control characters"
     if not where:
         return message
-    if isinstance(problem["input"], dict | list):
-        return f"{where}: {message}"
-    return f"{where} = {problem['input']!r:.60}: {message}"
+    return f"{where}: {message}" if isinstance(given, dict) else f"{where} = {given!r:.60}: {message}"
 
 
 def _keys(node: Mapping[str, Any], definitions: Mapping[str, Any], path: list[Any]) -> Iterator[str]:
@@ -104,7 +109,8 @@ def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]
         key, _, rest = dotted.lower().partition(".")
         change = {rest: value} if rest else value
         if isinstance(change, Mapping):
-            table = merged.get(key)
-            change = merge(table if isinstance(table, Mapping) else {}, change)
+            table = merged.get(key, {})
+            # A task may be given by name alone; changes to it then go beside that name.
+            change = merge(table if isinstance(table, Mapping) else {"name": table}, change)
         merged[key] = change
     return merged

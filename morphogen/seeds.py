@@ -15,6 +15,8 @@ class Stream(IntEnum):
     TRAINING = 2
     FINAL = 3
     HELD_OUT = 4
+    TIME_STEP = 5
+    MUTATE = 6
 
 
 def random_stream(seed: int, stream: Stream, *index: int) -> Rng:

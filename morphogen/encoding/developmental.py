@@ -88,8 +88,7 @@ class DevelopmentalEncoding:
             return 0.0
         traits = self._ranges[first.effect.kind]
         separation = sum(
-            span.separation(getattr(first.effect, name), getattr(second.effect, name))
-            for name, span in traits.items()
+            span.separation(getattr(first.effect, name), getattr(second.effect, name)) for name, span in traits.items()
         )
         parts_apart = sum(
             (abs(one[0] - other[0]) + abs(one[1] - other[1])) * places

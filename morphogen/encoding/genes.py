@@ -9,7 +9,7 @@ from pydantic import Field, with_config
 from morphogen.encoding.condition import MAX_DIGITS, Condition
 from morphogen.schema import CHECKED
 
-MAX_GENES = 200
+MAX_GENES = 1000
 MOTOR_SLOT = 0
 
 Slot = Annotated[int, Field(ge=0, lt=2**53)]
@@ -126,6 +126,18 @@ def precedence(gene: Gene) -> tuple[float, int]:
 
 def markings_of(genome: Genome) -> set[int]:
     return {gene.marking for gene in genome}
+
+
+def next_marking(genome: Genome) -> int:
+    """The first number that the genome uses neither as a marking nor as the name of a neuron."""
+    used = [0]
+    for gene in genome:
+        used += [gene.marking, gene.source or 0]
+        if isinstance(gene.effect, Cell):
+            used.append(gene.effect.slot)
+        elif isinstance(gene.effect, Synapse):
+            used += [end for end in (gene.effect.source, gene.effect.target) if isinstance(end, int)]
+    return max(used) + 1
 
 
 def with_genes(genome: Genome, *genes: Gene) -> Genome:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from morphogen.robot.body import Name
 from morphogen.schema import AnyCase, Ascending, Settings, from_data, merge, to_data
 
 TASK_FORMAT = 1
+DEFAULT_TASK = "flat"
 _Friction = Annotated[float, Field(ge=0, le=10)]
 
 
@@ -51,7 +52,7 @@ class Objective(Settings):
 class Task(Settings):
     """What creatures are scored on."""
 
-    name: Name = "flat"
+    name: Name = DEFAULT_TASK
     """In an experiment, the bundled task or task file that the other keys change."""
     description: str = Field("", max_length=1000)
     """One line for listings."""
@@ -80,11 +81,13 @@ def load_task(task: TaskLike, folder: Path = Path()) -> Task:
     return from_data(Task, {"name": path.stem} | data, path)
 
 
-def task_table(task: object, folder: Path = Path()) -> Any:
-    """Spell out a task given as a name, a path, or a table of changes to the task that it names."""
-    if isinstance(task, Task | str | os.PathLike):
-        return to_data(load_task(task, folder))
-    if isinstance(task, Mapping) and isinstance(name := task.get("name", "flat"), str):
-        base = load_task(name, folder)
-        return merge(to_data(base), {**task, "name": base.name})
-    return task
+def change_task(task: Task, change: object, source: object, folder: Path = Path()) -> Task:
+    """Apply a `task` setting: another task's name or path, or a table of changes that may name one."""
+    if isinstance(change, Task | str | os.PathLike):
+        return load_task(change, folder)
+    if not isinstance(change, Mapping):
+        raise InputError(f"{source}: task = {change!r:.60}: it should be a task's name, a file or a table")
+    changes = merge({}, change)
+    if "name" in changes:
+        task = load_task(str(changes.pop("name")), folder)
+    return from_data(Task, merge(to_data(task), changes), source, "task")

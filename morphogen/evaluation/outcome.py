@@ -1,15 +1,16 @@
 """What goes to a worker and what comes back. A failure is an outcome too."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from morphogen.envs.task import Task
 from morphogen.envs.trial import Trial
-from morphogen.robot.body import Body
+from morphogen.robot.body import Body, first_overlap
 from morphogen.robot.controller import Controller
 from morphogen.sim.settings import Physics
 
 Status = Literal["ok", "inviable", "diverged", "timed_out", "crashed", "unreadable"]
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,22 @@ class Outcome:
     simulated_seconds: float = 0.0
     engine_seconds: float = field(default=0.0, compare=False)
     """Clock time inside the engine's step."""
+
+    def row(self, robot: str, task: str, trial: int) -> Row:
+        return {
+            "robot": robot,
+            "task": task,
+            "trial": trial,
+            "status": self.status,
+            "fitness": self.fitness,
+            "speed": self.speed,
+            "reason": self.reason,
+            "measures": self.measures,
+        }
+
+
+def refusal(body: Body) -> Outcome | None:
+    """The outcome for a body that must not be simulated: the engine would fling its parts apart."""
+    if pair := first_overlap(body):
+        return Outcome("inviable", reason=f"the parts '{pair[0].name}' and '{pair[1].name}' overlap at rest")
+    return None

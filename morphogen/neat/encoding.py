@@ -28,9 +28,7 @@ class Encoding(Protocol[G]):
     def found(self, markings: Markings, rng: Rng) -> tuple[G, ...]:
         """A genome for the first generation."""
 
-    def mutate(
-        self, genome: tuple[G, ...], markings: Markings, rng: Rng
-    ) -> tuple[tuple[G, ...], tuple[Mutation, ...]]:
+    def mutate(self, genome: tuple[G, ...], markings: Markings, rng: Rng) -> tuple[tuple[G, ...], tuple[Mutation, ...]]:
         """A changed copy of `genome`, and what was done to it."""
 
     def difference(self, first: G, second: G) -> float:

@@ -12,9 +12,7 @@ from morphogen.robot.urdf import to_urdf
 from morphogen.sim.native import pybullet
 from morphogen.sim.settings import CONTROL_HZ, CONTROL_STEP, GRAVITY, Physics
 
-_LOAD_FLAGS = (
-    pybullet.URDF_MAINTAIN_LINK_ORDER | pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_SELF_COLLISION
-)
+_LOAD_FLAGS = pybullet.URDF_MAINTAIN_LINK_ORDER | pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_SELF_COLLISION
 
 
 class Simulation:

@@ -8,6 +8,7 @@ from morphogen.schema import AnyCase, Settings
 
 CONTROL_HZ = 30
 CONTROL_STEP = 1 / CONTROL_HZ
+MIN_HZ = 60
 GRAVITY = 9.81
 
 
@@ -16,7 +17,7 @@ class Physics(Settings):
 
     engine: Annotated[Literal["pybullet"], AnyCase] = "pybullet"
     """The physics engine."""
-    hz: int = Field(240, ge=60, le=9600)
+    hz: int = Field(240, ge=MIN_HZ, le=9600)
     """Physics steps per second; a multiple of the control rate, 30."""
     iterations: int = Field(20, ge=1, le=1000)
     """Iterations of the constraint solver in each step."""

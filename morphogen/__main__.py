@@ -1,0 +1,3 @@
+from morphogen.cli.main import main
+
+main()

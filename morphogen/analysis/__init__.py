@@ -1,0 +1,1 @@
+"""What users do with robots: score them, mutate them, export them."""

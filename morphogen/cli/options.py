@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+import tomllib
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from morphogen.errors import InputError
+from morphogen.files import MAX_NESTING
+
+RobotArgument = Annotated[
+    str, Argument(metavar="ROBOT", help="A robot file, a bundled robot's name, or a run for its champion.")
+]
+TaskOption = Annotated[str | None, Option("--task", metavar="TASK", help="A bundled task's name or a task file.")]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Worker processes: by default one a core; 0 works in this process.")
+]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, as in physics.hz=480. Repeatable.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+TrialSeed = Annotated[int, Option(metavar="N", help="Decides the conditions of the trials.")]
+
+
+def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
+    settings = {}
+    for assignment in assignments or []:
+        key, equals, text = (piece.strip() for piece in assignment.partition("="))
+        if not equals or not key:
+            raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set population.size=50")
+        if key.count(".") + text.count("[") + text.count("{") > MAX_NESTING:
+            raise InputError(f"--set {key:.60}: nested deeper than the limit of {MAX_NESTING} levels")
+        try:
+            settings[key] = tomllib.loads(f"value = {text}")["value"]
+        except ValueError:
+            settings[key] = text
+    return settings

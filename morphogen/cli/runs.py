@@ -1,0 +1,106 @@
+"""Commands that make runs: evolve, resume and init."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import morphogen as mg
+from morphogen.cli.options import AsJson, Assignments, TaskOption, Workers, parse_settings
+from morphogen.cli.output import command, note, print_json
+from morphogen.cli.progress import evolution_progress
+from morphogen.cli.show import print_run
+from morphogen.files import write_text
+
+Generations = Annotated[int | None, Option(metavar="N", help="Generations in total.")]
+
+
+def evolve(
+    experiment_file: Annotated[
+        Path | None, Argument(metavar="[EXPERIMENT.toml]", help="Settings; see `morphogen init`.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="RUN", help="The run's folder; by default a new one in runs/.")] = None,
+    task: TaskOption = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same run.")] = None,
+    generations: Generations = None,
+    start_from: Annotated[str | None, Option("--from", metavar="ROBOT", help="Start from this robot's genome.")] = None,
+    workers: Workers = None,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+) -> None:
+    """Evolve a creature."""
+    from morphogen.experiment.loop import unused_folder
+
+    experiment = mg.Experiment.load(experiment_file, task) if experiment_file else mg.Experiment()
+    options = {"task": None if experiment_file else task, "seed": seed, "generations": generations}
+    experiment = experiment.changed({key: value for key, value in options.items() if value is not None}, "options")
+    experiment = experiment.changed(parse_settings(assignments), "--set")
+    folder = out or unused_folder(experiment)
+    note(
+        f"Evolving {experiment.population.size} creatures for {experiment.generations} generations "
+        f"on {experiment.task.name}, seed {experiment.seed}, in {folder}"
+    )
+    with _resumable(folder), evolution_progress() as report:
+        run = mg.evolve(experiment, folder, start_from=start_from, workers=workers, on_progress=report)
+    _conclude(run, as_json)
+
+
+def resume(
+    folder: Annotated[Path, Argument(metavar="RUN", help="The run's folder.")],
+    generations: Generations = None,
+    workers: Workers = None,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a run, exactly as if it had never stopped."""
+    settings = parse_settings(assignments)
+    with _resumable(folder), evolution_progress() as report:
+        run = mg.resume(folder, generations, settings=settings, workers=workers, on_progress=report)
+    _conclude(run, as_json)
+
+
+def init(
+    file: Annotated[Path, Argument(metavar="[FILE]", help="Where to write.")] = Path("experiment.toml"),
+    as_json: AsJson = False,
+) -> None:
+    """Write a commented experiment file that holds the defaults."""
+    from morphogen.experiment.template import experiment_template
+
+    if os.path.lexists(file):
+        raise mg.InputError(f"{file}: exists already; choose another name")
+    write_text(file, experiment_template())
+    if as_json:
+        print_json({"file": str(file)})
+    else:
+        print(f"Wrote {file}. Edit it, then: {command('evolve', file)}")
+
+
+@contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    from morphogen.experiment.run import is_run
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        if is_run(folder):
+            note(f"Stopped. Every whole generation is saved; go on with: {command('resume', folder)}")
+        raise
+
+
+def _conclude(run: "mg.Run", as_json: bool) -> None:
+    summary = run.summary()
+    if as_json:
+        print_json(summary)
+        return
+    print_run(run, summary)
+    print("\nTry next:")
+    for words in (
+        ("replay", run.folder),
+        ("evaluate", run.folder, "--set", "physics.hz=480"),
+        ("export", run.folder, "--out", "champion.urdf"),
+        ("resume", run.folder, "--generations", 2 * summary["generations"]),
+    ):
+        print(f"  {command(*words)}")

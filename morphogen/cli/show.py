@@ -1,0 +1,103 @@
+"""Commands that describe things: show and list."""
+
+import os
+from collections import Counter
+from typing import Annotated, Any
+
+from typer import Argument
+
+import morphogen as mg
+from morphogen.bundled import bundled
+from morphogen.cli.options import AsJson
+from morphogen.cli.output import cell_text, command, print_json, print_table
+
+_HISTORY_ROWS = 8
+
+
+def show(
+    subject: Annotated[str, Argument(metavar="RUN|ROBOT", help="A run's folder, a robot file or a bundled name.")],
+    as_json: AsJson = False,
+) -> None:
+    """Summarise a run or a robot."""
+    if os.path.isdir(subject):  # noqa: PTH112 - unlike Path.is_dir, this never raises
+        run = mg.Run(subject)
+        if as_json:
+            print_json(run.summary())
+        else:
+            print_run(run, run.summary())
+        return
+    robot = mg.load_robot(subject)
+    if as_json:
+        print_json(robot.summary())
+    else:
+        print_robot(robot.summary())
+        _print_genes(robot)
+
+
+def list_bundled(as_json: AsJson = False) -> None:
+    """List the bundled robots and tasks."""
+    robots = [mg.load_robot(path).summary() | {"name": name} for name, path in bundled("robots").items()]
+    tasks = [{"name": name, "description": mg.load_task(name).description} for name in bundled("tasks")]
+    if as_json:
+        print_json({"robots": robots, "tasks": tasks})
+        return
+    columns = ("links", "limbs", "genes")
+    print_table(("robot", *columns), ([robot[key] for key in ("name", *columns)] for robot in robots))
+    print()
+    print_table(("task", "description"), (list(task.values()) for task in tasks))
+
+
+def print_robot(summary: dict[str, Any]) -> None:
+    print(
+        "{name}: {links} links, {limbs} limbs, {body_length:.2f} m, {mass:.1f} kg; "
+        "{neurons} neurons, {connections} connections".format(**summary)
+    )
+    if summary["genes"]:
+        print(
+            "{genes} genes: {expressed_genes} expressed, {expressed_duplicates} of those duplicates".format(**summary)
+        )
+
+
+def _print_genes(robot: "mg.Robot") -> None:
+    if robot.genome is None:
+        return
+    expressed = robot.expressed()
+    products = (*robot.body.parts, *robot.controller.neurons, *robot.controller.connections)
+    made = Counter(product.gene for product in products)
+    print()
+    print_table(
+        ("gene", "kind", "copy of", "expressed", "makes"),
+        (
+            (g.marking, g.effect.kind, g.source, "yes" if g.marking in expressed else "no", made.get(g.marking))
+            for g in robot.genome.genes
+        ),
+    )
+
+
+def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
+    print(
+        "{folder}: {task}, seed {seed}; {generations} generations, {evaluations:,} evaluations, "
+        "{simulated_seconds:,.0f} simulated seconds".format(folder=run.folder, **summary)
+    )
+    if history := summary["history"]:
+        last = len(history) - 1
+        shown = sorted({round(last * row / (_HISTORY_ROWS - 1)) for row in range(_HISTORY_ROWS)})
+        columns = ("generation", "best", "mean", "species")
+        print()
+        print_table(columns, ([history[index][key] for key in columns] for index in shown))
+        print()
+    for change in run.changes():
+        print("From generation {generation}: {key} = {new}, was {old}".format(**change))
+    if champion := summary["champion"]:
+        fitness, speed, trials = (
+            cell_text(champion["fitness"]),
+            cell_text(champion["speed"]),
+            champion["held_out_trials"],
+        )
+        if trials:
+            print(f"Champion: fitness {fitness} and speed {speed} m/s, over {trials} held-out trials")
+        else:
+            print(f"Best so far: fitness {fitness} during evolution, not yet held out")
+        print_robot(champion)
+    if not summary["finished"]:
+        print(f"The run is unfinished. If it has stopped: {command('resume', run.folder)}")

@@ -1,0 +1,1 @@
+"""Experiments: settings, the generation loop, resuming, and choosing the champion."""

@@ -1,0 +1,72 @@
+"""Choosing the champion on fresh trials, and measuring it on yet others."""
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+from statistics import fmean
+
+from morphogen.encoding.develop import Inviable, develop
+from morphogen.encoding.genes import Gene
+from morphogen.envs.trial import draw_trial
+from morphogen.errors import MorphogenError
+from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.outcome import Job, Outcome
+from morphogen.experiment.settings import Experiment
+from morphogen.neat.individual import Individual
+from morphogen.seeds import Stream
+from morphogen.store.generations import best_individuals
+from morphogen.store.records import Champion
+from morphogen.store.robot import Heredity, Robot
+
+_TRIALS_TO_BE_PROVEN = 3
+
+
+def finalists(database: Connection, since: int, count: int) -> list[Individual[Gene]]:
+    """The best of the whole run, extinct or not: half of them proven survivors, the rest anyone."""
+    proven = best_individuals(database, since, _TRIALS_TO_BE_PROVEN, (count + 1) // 2)
+    unique = {each.id: each for each in [*proven, *best_individuals(database, since, 1, count)]}
+    return list(unique.values())[:count]
+
+
+def provisional_champion(database: Connection, since: int, experiment: Experiment) -> Champion:
+    (leader,) = finalists(database, since, 1)
+    return Champion(_as_robot(leader, experiment), leader.id, leader.fitness, None, 0)
+
+
+def choose_champion(contenders: Sequence[Individual[Gene]], experiment: Experiment, evaluator: Evaluator) -> Champion:
+    selection = experiment.selection
+    robots = [_as_robot(contender, experiment) for contender in contenders]
+    finals = _trials(robots, Stream.FINAL, selection.final_trials, experiment, evaluator)
+    ranks = [(sum(o.status == "ok" for o in outcomes), _means(outcomes)[0]) for outcomes in finals]
+    winner = ranks.index(max(ranks))
+    # The winner's own score is the luckiest of several, so it is not the one to report.
+    (held_out,) = _trials([robots[winner]], Stream.HELD_OUT, selection.held_out_trials, experiment, evaluator)
+    return Champion(robots[winner], contenders[winner].id, *_means(held_out), len(held_out))
+
+
+def _means(outcomes: list[Outcome]) -> tuple[float, float]:
+    """Mean fitness and speed, where a trial that failed earns nothing."""
+    return fmean(o.fitness or 0.0 for o in outcomes), fmean(o.speed or 0.0 for o in outcomes)
+
+
+def _trials(
+    robots: list[Robot], stream: Stream, count: int, experiment: Experiment, evaluator: Evaluator
+) -> list[list[Outcome]]:
+    task = experiment.task
+    trials = [draw_trial(task, experiment.seed, number, stream) for number in range(count)]
+    jobs = (Job(robot.body, robot.controller, task, experiment.physics, trial) for robot in robots for trial in trials)
+    outcomes = list(evaluator.run(jobs))
+    return [outcomes[start : start + count] for start in range(0, len(outcomes), count)]
+
+
+def _as_robot(individual: Individual[Gene], experiment: Experiment) -> Robot:
+    creature = develop(individual.genome, experiment.encoding)
+    if isinstance(creature, Inviable):
+        raise MorphogenError(f"individual {individual.id} no longer grows a body: {creature.reason}")
+    return Robot(
+        name=f"{experiment.task.name[:100]}-seed{experiment.seed}-{individual.id}",
+        body=creature.body,
+        controller=creature.controller,
+        genome=Heredity(individual.genome, experiment.encoding),
+        task=experiment.task,
+        physics=experiment.physics,
+    )

@@ -1,0 +1,53 @@
+"""Scoring one generation. All its members meet the same conditions, and the next meets new ones."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from morphogen.encoding.develop import Creature, Inviable, develop
+from morphogen.encoding.genes import Gene
+from morphogen.envs.trial import draw_trial
+from morphogen.errors import MorphogenError
+from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.outcome import Job, Outcome
+from morphogen.experiment.settings import Experiment
+from morphogen.neat.individual import Individual
+from morphogen.seeds import Stream, random_stream
+from morphogen.sim.settings import CONTROL_HZ, MIN_HZ, Physics
+from morphogen.store.generations import Showing
+
+
+def training_physics(experiment: Experiment, generation: int) -> Physics:
+    finest = experiment.physics.hz
+    coarsest = max(finest / experiment.selection.coarsest_step, MIN_HZ)
+    rng = random_stream(experiment.seed, Stream.TIME_STEP, generation)
+    substeps = int(rng.integers(math.ceil(coarsest / CONTROL_HZ), finest // CONTROL_HZ, endpoint=True))
+    return experiment.physics.model_copy(update={"hz": substeps * CONTROL_HZ})
+
+
+def score_generation(
+    individuals: Sequence[Individual[Gene]], generation: int, experiment: Experiment, evaluator: Evaluator
+) -> dict[int, Showing]:
+    """The showing of each individual, by id."""
+    trial = draw_trial(experiment.task, experiment.seed, generation, Stream.TRAINING)
+    physics = training_physics(experiment, generation)
+    showings: dict[int, Showing] = {}
+    creatures: dict[int, Creature] = {}
+    for individual in individuals:
+        grown = develop(individual.genome, experiment.encoding)
+        if isinstance(grown, Inviable):
+            showings[individual.id] = Showing(Outcome("inviable", reason=grown.reason), 0, 0)
+        else:
+            creatures[individual.id] = grown
+    # Big bodies go first, so that no core is left waiting for one at the end.
+    queue = sorted(creatures.items(), key=lambda item: -len(item[1].body.parts))
+    jobs = (Job(creature.body, creature.controller, experiment.task, physics, trial) for _, creature in queue)
+    for (identity, creature), outcome in zip(queue, evaluator.run(jobs), strict=True):
+        showings[identity] = Showing(outcome, len(creature.body.parts), creature.body.limbs)
+    if all(showing.outcome.fitness is None for showing in showings.values()):
+        (status, reason), _ = Counter((s.outcome.status, s.outcome.reason) for s in showings.values()).most_common()[0]
+        raise MorphogenError(
+            f"nobody in generation {generation} could be scored; most were {status}: {reason}. "
+            "The run is kept; resume it with other settings"
+        )
+    return showings

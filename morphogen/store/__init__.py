@@ -1,0 +1,1 @@
+"""What users keep: robot files and the run database."""

@@ -1,0 +1,78 @@
+"""What a run records besides its generations: settings, versions, its ancestor and its champions."""
+
+import json
+import platform
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+from morphogen.store.database import RUN_FILE
+from morphogen.store.robot import Robot, robot_from_data, robot_json
+
+
+@dataclass(frozen=True)
+class SettingsRecord:
+    generation: int
+    """The first generation to which it applies."""
+    experiment: dict[str, Any]
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Champion:
+    robot: Robot
+    individual: int
+    fitness: float | None
+    speed: float | None
+    held_out_trials: int
+    """0 while a run is unfinished; `fitness` is then the mean score during evolution."""
+
+
+def current_versions() -> dict[str, str]:
+    packages = {name: version(name) for name in ("morphogen", "pybullet", "numpy")}
+    return packages | {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+
+
+def load_settings(database: Connection) -> list[SettingsRecord]:
+    rows = database.execute("SELECT generation, experiment, versions FROM settings ORDER BY id")
+    return [SettingsRecord(row[0], json.loads(row[1]), json.loads(row[2])) for row in rows]
+
+
+def save_settings(database: Connection, generation: int, experiment: dict[str, Any]) -> None:
+    """Add a record if the settings or the software differ from the latest one."""
+    records, versions = load_settings(database), current_versions()
+    if not records or (records[-1].experiment, records[-1].versions) != (experiment, versions):
+        database.execute(
+            "INSERT INTO settings (generation, experiment, versions) VALUES (?, ?, ?)",
+            (generation, json.dumps(experiment), json.dumps(versions)),
+        )
+
+
+def _robot(text: str) -> Robot:
+    return robot_from_data(json.loads(text), Path(RUN_FILE))
+
+
+def save_ancestor(database: Connection, robot: Robot) -> None:
+    database.execute("INSERT INTO ancestor VALUES (?)", (robot_json(robot),))
+
+
+def load_ancestor(database: Connection) -> Robot | None:
+    row = database.execute("SELECT robot FROM ancestor").fetchone()
+    return _robot(row[0]) if row else None
+
+
+def save_champion(database: Connection, generations: int, champion: Champion) -> None:
+    figures = champion.individual, champion.fitness, champion.speed, champion.held_out_trials
+    database.execute(
+        "INSERT INTO champions VALUES (?, ?, ?, ?, ?, ?)", (generations, *figures, robot_json(champion.robot))
+    )
+
+
+def load_champion(database: Connection, generations: int) -> Champion | None:
+    """The champion that was chosen after that many generations, if the run ended there."""
+    row = database.execute(
+        "SELECT robot, individual, fitness, speed, trials FROM champions WHERE generations = ?", (generations,)
+    ).fetchone()
+    return Champion(_robot(row[0]), *row[1:]) if row else None
