@@ -38,9 +38,9 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def to_data(value: object, kind: Any = None) -> Any:
+def to_data(value: Any) -> Any:
     """Turn settings or a dataclass into plain data for JSON or TOML."""
-    return _adapter(kind or type(value)).dump_python(value, mode="json", exclude_none=True)
+    return _adapter(value.__class__).dump_python(value, mode="json", exclude_none=True)
 
 
 def from_data(kind: type[T], data: object, source: object, table: str = "") -> T:

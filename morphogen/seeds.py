@@ -1,9 +1,12 @@
 """Independent random streams, all derived from one seed."""
 
+from collections.abc import Sequence
 from enum import IntEnum
+from typing import TypeVar
 
 import numpy as np
 
+T = TypeVar("T")
 Rng = np.random.Generator
 
 
@@ -21,3 +24,7 @@ class Stream(IntEnum):
 
 def random_stream(seed: int, stream: Stream, *index: int) -> Rng:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(int(stream), *index)))
+
+
+def pick(options: Sequence[T], rng: Rng) -> T:
+    return options[int(rng.integers(len(options)))]

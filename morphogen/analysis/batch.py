@@ -73,7 +73,8 @@ def _expand(robots: Iterable[RobotLike]) -> Iterator[RobotLike]:
             continue
         visible = (path for path in Path(robot).iterdir() if not path.name.startswith("."))
         # A folder with nothing to score stays in, to be reported like any unreadable entry.
-        yield from sorted(path for path in visible if path.suffix.lower() == ".json" or is_run(path)) or [robot]
+        found: list[RobotLike] = [path for path in sorted(visible) if path.suffix.lower() == ".json" or is_run(path)]
+        yield from found or [robot]
 
 
 def _load(entry: RobotLike) -> tuple[Robot | None, Outcome | None]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from morphogen.encoding.develop import Inviable, develop, express
-from morphogen.encoding.developmental import pick
 from morphogen.encoding.duplicate import Scope, duplicate, in_scope
 from morphogen.encoding.genes import MAX_GENES, next_marking
 from morphogen.encoding.perturb import perturb
@@ -15,7 +14,7 @@ from morphogen.errors import InputError, MorphogenError, suggest
 from morphogen.experiment.lookup import RobotLike, check_seed, heredity_of, load_robot
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
-from morphogen.seeds import Stream, random_stream
+from morphogen.seeds import Stream, pick, random_stream
 from morphogen.store.robot import Robot
 
 Operator = Literal["duplicate", "delete", "perturb"]

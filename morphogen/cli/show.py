@@ -62,8 +62,8 @@ def _print_genes(robot: "mg.Robot") -> None:
     if robot.genome is None:
         return
     expressed = robot.expressed()
-    products = (*robot.body.parts, *robot.controller.neurons, *robot.controller.connections)
-    made = Counter(product.gene for product in products)
+    products = robot.body.parts, robot.controller.neurons, robot.controller.connections
+    made = Counter(product.gene for group in products for product in group)
     print()
     print_table(
         ("gene", "kind", "copy of", "expressed", "makes"),

@@ -1,6 +1,8 @@
 """The developmental encoding as the NEAT core sees it: founders, mutation and gene difference."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from morphogen.encoding.condition import PLACES
 from morphogen.encoding.develop import express
@@ -13,11 +15,7 @@ from morphogen.encoding.structure import GENES_FOR_A_NEURON, add_neuron, add_ran
 from morphogen.encoding.traits import trait_ranges
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
-from morphogen.seeds import Rng
-
-
-def pick(genes: Sequence[Gene], rng: Rng) -> Gene:
-    return genes[rng.integers(len(genes))]
+from morphogen.seeds import Rng, pick
 
 
 class DevelopmentalEncoding:
@@ -81,6 +79,17 @@ class DevelopmentalEncoding:
             new = [gene for gene in genome if gene.marking not in known]
             among = new or [gene for gene in genome if gene.marking in acting] or list(genome)
         yield perturb(genome, among, self._ranges, rates, rng)
+
+    def blend(self, first: Gene, second: Gene, share: float) -> Gene:
+        """Traits are blended; the condition and all else come from the nearer gene."""
+        nearer = first if share < 0.5 else second
+        if first.effect == second.effect:
+            return nearer
+        traits: dict[str, Any] = {
+            name: span.between(getattr(first.effect, name), getattr(second.effect, name), share)
+            for name, span in self._ranges[first.effect.kind].items()
+        }
+        return replace(nearer, effect=replace(nearer.effect, **traits))
 
     def difference(self, first: Gene, second: Gene) -> float:
         """Mean separation of the traits, plus how many parts apart the conditions' ends are."""

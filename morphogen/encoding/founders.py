@@ -20,9 +20,9 @@ from morphogen.encoding.genes import (
 from morphogen.encoding.traits import Range, Ranges
 from morphogen.neat.markings import Markings
 from morphogen.robot.controller import HEAD_SENSES, RHYTHM
-from morphogen.seeds import Rng
+from morphogen.seeds import Rng, pick
 
-# Founders start on their feet, with quick neurons and a moderate drive; later genes are free.
+# Founders start on their feet, with a brisk rhythm, quick neurons and a moderate drive; later genes are free.
 _FOUNDER_SEGMENTS = (2, MAX_SEGMENTS - 2)
 _FOUNDER_DEPTH = (1, MAX_DEPTH - 1)
 _FOUNDER_DROOP = Range(0.1, 1.0)
@@ -38,10 +38,12 @@ def founder(ranges: Ranges, markings: Markings, rng: Rng) -> Genome:
     segments = int(rng.integers(*_FOUNDER_SEGMENTS, endpoint=True))
     depth = int(rng.integers(*_FOUNDER_DEPTH, endpoint=True))
     stance = {"droop": _FOUNDER_DROOP, "sweep": _FOUNDER_SWEEP}
+    frequency = ranges["rhythm"]["frequency"]
+    tempo = {"frequency": Range(frequency.high - frequency.width / 2, frequency.high)}
     genes: list[tuple[Condition, Effect]] = [
         (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**_draw(ranges["segment"], rng))),
         (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**_draw(ranges["limb"] | stance, rng))),
-        (Condition(), Rhythm(**_draw(ranges["rhythm"], rng))),
+        (Condition(), Rhythm(**_draw(ranges["rhythm"] | tempo, rng))),
         (Condition(), Cell(MOTOR_SLOT, 0.0, ranges["neuron"]["time_constant"].low)),
         (Condition(depth=(1 / PLACES["depth"], 1.0)), Synapse("self", "rhythm", MOTOR_SLOT, _FOUNDER_DRIVE.draw(rng))),
     ]
@@ -64,7 +66,7 @@ def random_condition(rng: Rng) -> Condition:
 
 def random_effect(genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
     """An effect that owes nothing to existing genes, of a kind in proportion to the genome's."""
-    kind = genome[rng.integers(len(genome))].effect.kind if genome else "segment"
+    kind = pick(genome, rng).effect.kind if genome else "segment"
     traits = _draw(ranges[kind], rng)
     match kind:
         case "segment":
@@ -75,7 +77,7 @@ def random_effect(genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
             return Rhythm(**traits)
         case "neuron":
             slots = _slots(genome)
-            return Cell(slots[rng.integers(len(slots))], **traits)
+            return Cell(pick(slots, rng), **traits)
         case "connection":
             return random_synapse(genome, traits["weight"], rng)
 
@@ -83,12 +85,12 @@ def random_effect(genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
 def random_synapse(genome: Genome, weight: float, rng: Rng) -> Synapse:
     slots = _slots(genome)
     sources: list[Sense | int] = [*get_args(Sense), *slots]
-    source = sources[rng.integers(len(sources))]
+    source = pick(sources, rng)
     relations: tuple[Relation, ...] = get_args(Relation)
     local = source != RHYTHM and source not in HEAD_SENSES
-    relation = relations[rng.integers(len(relations))] if local and rng.random() < 0.7 else "self"
+    relation = pick(relations, rng) if local and rng.random() < 0.7 else "self"
     phase = rng.uniform(-math.pi, math.pi) if source == RHYTHM else 0.0
-    return Synapse(relation, source, slots[rng.integers(len(slots))], weight, phase, rng.random() < 0.4)
+    return Synapse(relation, source, pick(slots, rng), weight, phase, rng.random() < 0.4)
 
 
 def _slots(genome: Genome) -> list[int]:

@@ -1,31 +1,43 @@
 """Small changes to existing genes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from morphogen.encoding.condition import MAX_DIGITS, PLACES
-from morphogen.encoding.genes import Gene, Genome, Limb, Segment, with_genes
+from morphogen.encoding.genes import Gene, Genome, Limb, Segment, role, with_genes
 from morphogen.encoding.settings import MutationSettings
 from morphogen.encoding.traits import Ranges, active_traits
 from morphogen.neat.encoding import Mutation
-from morphogen.seeds import Rng
+from morphogen.seeds import Rng, pick
 
 
 def perturb(
     genome: Genome, among: Sequence[Gene], ranges: Ranges, settings: MutationSettings, rng: Rng
 ) -> tuple[Genome, Mutation]:
-    """Nudge a few traits of the genes in `among`. The step varies, to both explore and refine."""
-    traits = [(g.marking, name, span) for g in among for name, span in active_traits(g.effect, ranges).items()]
+    """Nudge a few traits of the genes in `among`. The step varies, to both explore and refine.
+
+    A nudge falls on one gene, or on all that share its role. Without the latter, every duplication
+    would make it harder to change all limbs at once.
+    """
+    families: dict[Hashable, list[Gene]] = {}
+    for gene in among:
+        families.setdefault(role(gene.effect), []).append(gene)
+    traits = [
+        (family, name, span)
+        for family in families.values()
+        for name, span in {n: s for gene in family for n, s in active_traits(gene.effect, ranges).items()}.items()
+    ]
     count = min(1 + rng.poisson(settings.traits - 1), len(traits))
     step = math.exp(rng.uniform(math.log(settings.step[0]), math.log(settings.step[1])))
-    genes = {gene.marking: gene for gene in among}
     changed: dict[int, Gene] = {}
     for index in rng.choice(len(traits), count, replace=False):
-        marking, name, span = traits[index]
-        gene = changed.get(marking, genes[marking])
-        value = span.confine(getattr(gene.effect, name) + rng.normal(0, step * span.width))
-        changed[marking] = replace(gene, effect=replace(gene.effect, **{name: value}))  # type: ignore[arg-type]
+        family, name, span = traits[index]
+        nudge = rng.normal(0, step * span.width)
+        for member in family if rng.random() < settings.concerted else [pick(family, rng)]:
+            gene = changed.get(member.marking, member)
+            value = span.confine(getattr(gene.effect, name) + nudge)
+            changed[gene.marking] = replace(gene, effect=replace(gene.effect, **{name: value}))
     return with_genes(genome, *changed.values()), Mutation("perturb", tuple(sorted(changed)))
 
 
@@ -35,7 +47,7 @@ def shift_condition(genome: Genome, gene: Gene, settings: MutationSettings, rng:
     if not isinstance(gene.effect, Segment):
         signals += ["depth"] + ["side"] * settings.asymmetry
         signals += ["digit"] * any(isinstance(g.effect, Limb) and g.effect.digits > 1 for g in genome)
-    signal = signals[rng.integers(len(signals))]
+    signal = pick(signals, rng)
     ends = list(getattr(gene.condition, signal))
     end = rng.integers(2)
     ends[end] = min(max(ends[end] + rng.normal(0, 1 / PLACES[signal]), 0.0), 1.0)

@@ -31,11 +31,11 @@ class EncodingSettings(Settings):
 
     kind: Annotated[Literal["developmental"], AnyCase] = "developmental"
     """How a genome becomes a creature."""
-    max_links: int = Field(32, ge=2, le=MAX_LINKS)
+    max_links: int = Field(default=25, ge=2, le=MAX_LINKS)
     """Development stops at this many parts."""
-    max_genes: int = Field(48, ge=5, le=MAX_GENES)
+    max_genes: int = Field(default=64, ge=5, le=MAX_GENES)
     """No operator takes a genome past this many genes."""
-    density: float = Field(500.0, ge=1, le=30_000)
+    density: float = Field(default=500.0, ge=1, le=30_000)
     """Of every part, in kg/m3."""
     limb_length: _Sizes = (0.08, 0.28)
     """Shortest and longest limb part, in m."""
@@ -45,44 +45,46 @@ class EncodingSettings(Settings):
     """Shortest and longest trunk segment, in m."""
     segment_radius: _Sizes = (0.035, 0.05)
     """Thinnest and thickest trunk segment, in m."""
-    limb_strength: float = Field(1500.0, ge=0, le=7500)
+    limb_strength: float = Field(default=1500.0, ge=0, le=7500)
     """Torque of a limb joint for each m2 of the part's cross-section, in N m."""
-    trunk_strength: float = Field(750.0, ge=0, le=7500)
+    trunk_strength: float = Field(default=750.0, ge=0, le=7500)
     """Torque of a trunk joint for each m2 of the segment's cross-section, in N m."""
-    joint_limit: float = Field(1.1, gt=0, le=3)
+    joint_limit: float = Field(default=1.1, gt=0, le=3)
     """How far a joint can move to either side of rest, in rad."""
     frequency: Annotated[tuple[_Frequency, _Frequency], Ascending] = (0.5, 2.0)
     """Slowest and fastest rhythm, in Hz."""
-    clearance: float = Field(0.004, ge=0.001, le=0.1)
+    clearance: float = Field(default=0.004, ge=0.001, le=0.1)
     """Space that a new part must leave to all others but its parent, in m."""
 
 
 class MutationSettings(Settings):
     """How offspring differ from their parents. A child meets at most one of the rated events, then a perturbation."""
 
-    duplicate_gene: Share = 0.2
+    duplicate_gene: Share = 0.12
     """Rate of duplicating one gene."""
-    duplicate_cluster: Share = 0.04
+    duplicate_cluster: Share = 0.01
     """Rate of duplicating a gene together with those that share its territory."""
-    duplicate_genome: Share = 0.005
+    duplicate_genome: Share = 0.001
     """Rate of duplicating every gene."""
     divide: bool = True
     """Whether a copy takes over a part of its source's territory at once; if not, it is exact and hidden."""
     add_random: Share = 0.0
     """Rate of adding a random gene: the control for duplication."""
-    delete: Share = 0.1
+    delete: Share = 0.08
     """Rate of deleting a gene."""
-    connect: Share = 0.15
+    connect: Share = 0.05
     """Rate of adding a weak connection."""
-    add_neuron: Share = 0.03
+    add_neuron: Share = 0.005
     """Rate of adding a hidden neuron beside a connection."""
-    traits: float = Field(3.0, ge=1, le=100)
+    traits: float = Field(default=3.0, ge=1, le=100)
     """Mean number of traits that change in each child."""
-    step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.03, 0.3)
+    step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.03, 0.25)
     """Smallest and largest standard deviation of a change, as a share of the trait's range."""
-    shift_condition: Share = 0.15
+    concerted: Share = 0.5
+    """Chance that a change falls on all genes with the same role, and not on one alone."""
+    shift_condition: Share = 0.1
     """Rate of moving one end of a gene's condition."""
-    change_digits: Share = 0.02
+    change_digits: Share = 0.01
     """Rate of changing how many digits a limb gene grows."""
     asymmetry: bool = False
     """Whether conditions may come to tell left from right."""

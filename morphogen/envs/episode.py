@@ -16,6 +16,7 @@ from morphogen.sim.settings import CONTROL_HZ, CONTROL_STEP, Physics
 
 GOAL = (1.0, 0.0, 0.0)
 _DROP_HEIGHT = 0.005
+STEPS_BETWEEN_SAMPLES = 6
 _SPEED_SENSE_RANGE = 10.0
 # The engine holds joints at 100 rad/s, so a body that gets there has blown up.
 _DIVERGED_JOINT_SPEED = 99.0
@@ -38,7 +39,7 @@ class Episode:
         self._upright = math.cos(task.objective.tilt)
         self._limits = np.array([joint.limit for joint in body.joints])
         self._slew = physics.joint_speed * CONTROL_STEP
-        self._length = round(task.duration * CONTROL_HZ)
+        self.length = round(task.duration * CONTROL_HZ)
         self._settling = round(task.settle * CONTROL_HZ)
         self.steps = 0
         self.fell = False
@@ -48,24 +49,24 @@ class Episode:
         self._head, self._angles, self._speeds, self._touch = np.split(
             self.observation, [first, first + joints, first + 2 * joints]
         )
-        self._joint_speeds = np.zeros((self._length + 1, joints))
-        self._joint_angles = np.zeros((self._length + 1, joints))
+        self._joint_speeds = np.zeros((self.length + 1, joints))
+        self._joint_angles = np.zeros((self.length + 1, joints))
 
         rng = np.random.default_rng(trial.seed)
         # Sliding is costly to read. Random moments give a gait no fixed beat to hide from.
-        self._inspected = (rng.random(self._length + 1) < 0.25).tolist()
+        self._inspected = (rng.random(self.length + 1) < 0.25).tolist()
         self._load = self._sliding = 0.0
         self._targets = self._limits * rng.uniform(-task.start.posture, task.start.posture, joints)
         simulation.reset(body, physics, trial.friction, trial.heading, _DROP_HEIGHT)
         for _ in range(self._settling):
             simulation.step(self._targets.tolist())
         self._start = simulation.centre_of_mass()
-        self._halfway: float | None = None
+        self._times, self._progress = [0.0], [0.0]
         self._sense()
 
     @property
     def done(self) -> bool:
-        return self.fell or self.steps == self._length
+        return self.fell or self.steps == self.length
 
     @property
     def simulated_seconds(self) -> float:
@@ -82,8 +83,8 @@ class Episode:
             load, sliding = self._simulation.sliding(GOAL)
             self._load += load
             self._sliding += sliding
-        if self.steps == self._length // 2:
-            self._halfway = self._progress()
+        if self.steps % STEPS_BETWEEN_SAMPLES == 0 or self.done:
+            self._sample()
 
     def _sense(self) -> None:
         simulation, step = self._simulation, self.steps
@@ -100,20 +101,21 @@ class Episode:
         for part in simulation.touching():
             self._touch[part] = 1
 
-    def _progress(self) -> float:
-        return dot(self._simulation.centre_of_mass(), GOAL) - dot(self._start, GOAL)
+    def _sample(self) -> None:
+        centre, time = self._simulation.centre_of_mass(), self.steps * CONTROL_STEP
+        if not math.dist(centre, self._start) <= _DIVERGED_SPEED * time:
+            raise Diverged(f"the body moved faster than {_DIVERGED_SPEED:g} m/s")
+        self._times.append(time)
+        self._progress.append(dot(centre, GOAL) - dot(self._start, GOAL))
 
     def trace(self) -> Trace:
-        """What happened, for the objective to score."""
-        progress = self._progress()
+        """What has happened so far, for the objective to score."""
         if not np.all(np.abs(self._joint_speeds) < _DIVERGED_JOINT_SPEED):
             raise Diverged(f"a joint turned faster than {_DIVERGED_JOINT_SPEED:g} rad/s")
-        if not math.dist(self._simulation.centre_of_mass(), self._start) <= _DIVERGED_SPEED * self.simulated_seconds:
-            raise Diverged(f"the body moved faster than {_DIVERGED_SPEED:g} m/s")
-        late_steps = self._length - self._length // 2
         return Trace(
-            speed=progress / (self._length * CONTROL_STEP),
-            late_speed=0.0 if self._halfway is None else (progress - self._halfway) / (late_steps * CONTROL_STEP),
+            duration=self.length * CONTROL_STEP if self.fell else self._times[-1],
+            times=np.array(self._times),
+            progress=np.array(self._progress),
             sliding_speed=self._sliding / self._load if self._load else 0.0,
             joint_angles=self._joint_angles[: self.steps + 1],
             fell=self.fell,

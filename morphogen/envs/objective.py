@@ -15,19 +15,27 @@ _PAY_AFTER_A_FALL = 0.05
 
 @dataclass(frozen=True)
 class Trace:
-    speed: float
-    """Progress of the centre of mass toward the goal, over the task's whole duration."""
-    late_speed: float
-    """The same over the second half."""
+    duration: float
+    """The scored time in s. A creature that falls is judged on all the time that it had."""
+    times: Floats
+    progress: Floats
+    """Of the centre of mass toward the goal at each of `times`, in m."""
     sliding_speed: float
     """Mean speed toward the goal of the points that bear the weight."""
     joint_angles: Floats
     fell: bool
 
+    @property
+    def speed(self) -> float:
+        return self.speed_since(0.0)
+
+    def speed_since(self, time: float) -> float:
+        return float(self.progress[-1] - np.interp(time, self.times, self.progress)) / (self.duration - time)
+
 
 def score(trace: Trace, objective: Objective) -> tuple[float, dict[str, float]]:
     """Fitness, and the measures behind it."""
-    sustained = min(trace.speed, trace.late_speed)
+    sustained = min(trace.speed, trace.speed_since(trace.duration / 2))
     frequency = joint_frequency(trace.joint_angles)
     skating = min(max(trace.sliding_speed / trace.speed, 0.0), 1.0) if trace.speed > 0 else 0.0
     pay = _decline(frequency, objective.buzz, 1.5 * objective.buzz)

@@ -30,9 +30,9 @@ class Terrain(Settings):
 class Start(Settings):
     """How the start varies between trials."""
 
-    heading: float = Field(0.3, ge=0, le=3.1416)
+    heading: float = Field(default=0.3, ge=0, le=3.1416)
     """Largest angle between the body and the way to the goal, in rad."""
-    posture: float = Field(0.05, ge=0, le=1)
+    posture: float = Field(default=0.05, ge=0, le=1)
     """Largest offset of a joint from rest while the body settles, as a share of its limit."""
 
 
@@ -41,11 +41,11 @@ class Objective(Settings):
 
     kind: Annotated[Literal["travel"], AnyCase] = "travel"
     """`travel` pays for sustained speed toward the goal."""
-    tilt: float = Field(1.0, gt=0, le=3.1416)
+    tilt: float = Field(default=1.0, gt=0, le=3.1416)
     """Tilt of the head from upright at which the creature has fallen and the episode ends, in rad."""
-    buzz: float = Field(3.0, gt=0, le=100)
+    buzz: float = Field(default=3.0, gt=0, le=100)
     """Mean frequency of joint motion above which pay declines, to nothing at 1.5 times this, in Hz."""
-    skate: float = Field(0.4, ge=0, le=100)
+    skate: float = Field(default=0.4, ge=0, le=100)
     """Share of the progress made by sliding above which pay declines, to nothing at twice this."""
 
 
@@ -54,11 +54,11 @@ class Task(Settings):
 
     name: Name = DEFAULT_TASK
     """In an experiment, the bundled task or task file that the other keys change."""
-    description: str = Field("", max_length=1000)
+    description: str = Field(default="", max_length=1000)
     """One line for listings."""
-    duration: float = Field(6.0, ge=0.1, le=3600)
+    duration: float = Field(default=6.0, ge=0.1, le=3600)
     """Scored time, after settling, in s."""
-    settle: float = Field(0.5, ge=0, le=60)
+    settle: float = Field(default=0.5, ge=0, le=60)
     """Time for which the joints hold still before scoring starts, in s."""
     terrain: Terrain = Terrain()
     start: Start = Start()

@@ -20,6 +20,8 @@ class Job:
     task: Task
     physics: Physics
     trial: Trial
+    bar: float | None = None
+    """A fitness to beat. An episode that falls far short of it ends early, scored as it stands."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Outcome:
     measures: dict[str, float] = field(default_factory=dict)
     simulated_seconds: float = 0.0
     engine_seconds: float = field(default=0.0, compare=False)
-    """Clock time inside the engine's step."""
+    """Processor time inside the engine's step."""
 
     def row(self, robot: str, task: str, trial: int) -> Row:
         return {

@@ -12,6 +12,7 @@ from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.experiment.settings import Experiment
 from morphogen.neat.individual import Individual
+from morphogen.neat.population import Population, State
 from morphogen.seeds import Stream, random_stream
 from morphogen.sim.settings import CONTROL_HZ, MIN_HZ, Physics
 from morphogen.store.generations import Showing
@@ -25,10 +26,10 @@ def training_physics(experiment: Experiment, generation: int) -> Physics:
     return experiment.physics.model_copy(update={"hz": substeps * CONTROL_HZ})
 
 
-def score_generation(
-    individuals: Sequence[Individual[Gene]], generation: int, experiment: Experiment, evaluator: Evaluator
-) -> dict[int, Showing]:
+def score_generation(population: Population[Gene], experiment: Experiment, evaluator: Evaluator) -> dict[int, Showing]:
     """The showing of each individual, by id."""
+    individuals, generation = population.ask(), population.state.generations
+    bars = _bars(individuals, population.state) if experiment.selection.stop_early else {}
     trial = draw_trial(experiment.task, experiment.seed, generation, Stream.TRAINING)
     physics = training_physics(experiment, generation)
     showings: dict[int, Showing] = {}
@@ -41,7 +42,10 @@ def score_generation(
             creatures[individual.id] = grown
     # Big bodies go first, so that no core is left waiting for one at the end.
     queue = sorted(creatures.items(), key=lambda item: -len(item[1].body.parts))
-    jobs = (Job(creature.body, creature.controller, experiment.task, physics, trial) for _, creature in queue)
+    jobs = (
+        Job(creature.body, creature.controller, experiment.task, physics, trial, bars.get(identity))
+        for identity, creature in queue
+    )
     for (identity, creature), outcome in zip(queue, evaluator.run(jobs), strict=True):
         showings[identity] = Showing(outcome, len(creature.body.parts), creature.body.limbs)
     if all(showing.outcome.fitness is None for showing in showings.values()):
@@ -51,3 +55,11 @@ def score_generation(
             "The run is kept; resume it with other settings"
         )
     return showings
+
+
+def _bars(individuals: Sequence[Individual[Gene]], state: State[Gene]) -> dict[int, float]:
+    """The fitness that each newborn has to approach: that of its weaker parent, if positive."""
+    known = {member.id: member.standing for species in state.species for member in species.members if member.trials}
+    newborns = (each for each in individuals if each.born == state.generations and each.parents)
+    bars = {each.id: min(known.get(parent, 0.0) for parent in each.parents) for each in newborns}
+    return {identity: bar for identity, bar in bars.items() if bar > 0}

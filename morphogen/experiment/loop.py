@@ -124,11 +124,10 @@ def _population(database: Connection, experiment: Experiment) -> Population[Gene
 def _advance(folder: Path, experiment: Experiment, evaluator: Evaluator, on_progress: OnProgress | None) -> None:
     with transaction(folder) as database:
         population = _population(database, experiment)
-    for generation in range(population.state.generations, experiment.generations):
+    while population.state.generations < experiment.generations:
         started = time.perf_counter()
-        individuals = population.ask()
-        showings = score_generation(individuals, generation, experiment, evaluator)
-        population.tell([showings[individual.id].outcome.fitness for individual in individuals])
+        showings = score_generation(population, experiment, evaluator)
+        population.tell([showings[individual.id].outcome.fitness for individual in population.ask()])
         state, seconds = population.state, time.perf_counter() - started
         with transaction(folder, write=True) as database:
             save_generation(database, state, showings, seconds)

@@ -21,22 +21,24 @@ MAX_SEED = 2**63 - 1
 class SelectionSettings(Settings):
     """Keeping luck and the simulator out of the result."""
 
-    coarsest_step: float = Field(2.0, ge=1, le=16)
+    coarsest_step: float = Field(default=2.0, ge=1, le=16)
     """Each generation draws a physics step between that of `physics.hz` and this many times it."""
-    finalists: int = Field(12, ge=1, le=1000)
+    stop_early: bool = True
+    """Whether a newborn's trial ends as soon as it falls far short of its parent's fitness."""
+    finalists: int = Field(default=12, ge=1, le=1000)
     """Individuals that compete for champion at the end."""
-    final_trials: int = Field(8, ge=1, le=1000)
+    final_trials: int = Field(default=8, ge=1, le=1000)
     """Fresh trials on which the finalists are compared."""
-    held_out_trials: int = Field(20, ge=1, le=1000)
+    held_out_trials: int = Field(default=20, ge=1, le=1000)
     """Further fresh trials that give the champion's reported fitness."""
 
 
 class Experiment(Settings):
     """The run as a whole."""
 
-    seed: int = Field(0, ge=0, le=MAX_SEED)
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
     """Decides every random choice, so the same seed gives the same run."""
-    generations: int = Field(100, ge=1, le=10_000_000)
+    generations: int = Field(default=70, ge=1, le=10_000_000)
     """Length of the run."""
     task: Task = Field(default_factory=lambda: load_task(DEFAULT_TASK))
     population: PopulationSettings = PopulationSettings()

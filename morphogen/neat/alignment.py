@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from morphogen.neat.markings import G
-from morphogen.seeds import Rng
 
 
 def align(first: Sequence[G], second: Sequence[G]) -> list[tuple[G | None, G | None]]:
@@ -13,14 +12,10 @@ def align(first: Sequence[G], second: Sequence[G]) -> list[tuple[G | None, G | N
     return [(left.get(marking), right.get(marking)) for marking in sorted(left.keys() | right.keys())]
 
 
-def crossover(first: Sequence[G], second: Sequence[G], rng: Rng) -> tuple[G, ...]:
-    """A child with every marking of either parent; a matching gene comes from one at random."""
-    pairs = align(first, second)
-    child = []
-    for pair, draw in zip(pairs, rng.random(len(pairs)).tolist(), strict=True):
-        alleles = [gene for gene in pair if gene is not None]
-        child.append(alleles[int(draw * len(alleles))])
-    return tuple(child)
+def crossover(first: Sequence[G], second: Sequence[G], combine: Callable[[G, G], G]) -> tuple[G, ...]:
+    """A child with every marking of either parent. `combine` makes one gene of two that match."""
+    pairs = ([gene for gene in pair if gene is not None] for pair in align(first, second))
+    return tuple(combine(*alleles) if len(alleles) == 2 else alleles[0] for alleles in pairs)
 
 
 def compatibility_distance(

@@ -31,5 +31,8 @@ class Encoding(Protocol[G]):
     def mutate(self, genome: tuple[G, ...], markings: Markings, rng: Rng) -> tuple[tuple[G, ...], tuple[Mutation, ...]]:
         """A changed copy of `genome`, and what was done to it."""
 
+    def blend(self, first: G, second: G, share: float) -> G:
+        """The gene `share` of the way from `first` to `second`; `share` may lie outside [0, 1]."""
+
     def difference(self, first: G, second: G) -> float:
         """How far apart two genes with the same marking are; 0 if they are equal."""

@@ -1,7 +1,7 @@
 """The generation cycle behind ask and tell."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Generic
@@ -15,7 +15,10 @@ from morphogen.neat.markings import G, Markings
 from morphogen.neat.settings import PopulationSettings
 from morphogen.neat.sharing import offspring_quotas
 from morphogen.neat.species import Species, adjust_threshold, speciate, without_stagnant
-from morphogen.seeds import Rng, Stream, random_stream
+from morphogen.seeds import Rng, Stream, pick, random_stream
+
+# A blend may lie beyond either parent, which lets a species speed along a ridge.
+_BLEND_RANGE = (-0.5, 1.5)
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,8 @@ class Population(Generic[G]):
         settings = self.settings
         species = without_stagnant(self.state.species, self.state.generations, settings.stagnation)
         standings = [[member.standing for member in each.members] for each in species]
-        quotas = offspring_quotas(standings, settings.size, settings.pressure)
+        warmth = min(self.state.generations / max(settings.warm_up, 1), 1.0)
+        quotas = offspring_quotas(standings, settings.size, settings.pressure**warmth)
         breeders = [each.members[: math.ceil(settings.survival * len(each.members))] for each in species]
         all_breeders = [parent for group in breeders for parent in group]
         best = max(members[0] for members in standings)
@@ -122,15 +126,29 @@ class Population(Generic[G]):
     def _child(
         self, identity: int, kin: Sequence[Individual[G]], all_breeders: Sequence[Individual[G]]
     ) -> Individual[G]:
-        rng = self._rng
-        parent = kin[rng.integers(len(kin))]
-        genome = parent.genome
-        parents: tuple[int, ...] = (parent.id,)
-        if rng.random() < self.settings.crossover:
-            mates = all_breeders if rng.random() < self.settings.interspecies else kin
-            mate = mates[rng.integers(len(mates))]
-            crossed = crossover(parent.genome, mate.genome, rng)
-            if mate is not parent and len(crossed) <= self.encoding.max_genes:
-                genome, parents = crossed, (parent.id, mate.id)
-        genome, mutations = self.encoding.mutate(genome, self._markings, rng)
+        parent = pick(kin, self._rng)
+        mate, combine = self._courtship(parent, kin, all_breeders)
+        genome = crossover(parent.genome, mate.genome, combine)
+        parents: tuple[int, ...] = (parent.id, mate.id)
+        if mate is parent or len(genome) > self.encoding.max_genes:
+            genome, parents = parent.genome, (parent.id,)
+        genome, mutations = self.encoding.mutate(genome, self._markings, self._rng)
         return Individual(identity, self.state.generations, genome, parents, mutations)
+
+    def _courtship(
+        self, parent: Individual[G], kin: Sequence[Individual[G]], all_breeders: Sequence[Individual[G]]
+    ) -> tuple[Individual[G], Callable[[G, G], G]]:
+        """A mate, which may be the parent itself, and the way to combine their matching genes."""
+        rng, settings = self._rng, self.settings
+        draw = rng.random()
+        if draw < settings.crossover:
+            mates = all_breeders if rng.random() < settings.interspecies else kin
+            return pick(mates, rng), lambda first, second: pick((first, second), rng)
+        if draw < settings.crossover + settings.blend:
+            # A child gets every gene of both parents, so frequent mating would spread even useless
+            # genes. Blending is frequent, and therefore takes a mate that brings no new one.
+            own = {gene.marking for gene in parent.genome}
+            mates = [each for each in kin if each is not parent and all(g.marking in own for g in each.genome)]
+            share = rng.uniform(*_BLEND_RANGE)
+            return pick(mates or [parent], rng), lambda first, second: self.encoding.blend(first, second, share)
+        return parent, lambda first, _: first

@@ -8,27 +8,31 @@ from morphogen.schema import Settings, Share
 class PopulationSettings(Settings):
     """Species, sharing and breeding."""
 
-    size: int = Field(80, ge=2, le=100_000)
+    size: int = Field(default=100, ge=2, le=100_000)
     """Individuals in each generation."""
-    species: int = Field(6, ge=1, le=10_000)
+    species: int = Field(default=7, ge=1, le=10_000)
     """Number of species that the compatibility threshold steers toward."""
-    threshold: float = Field(3.0, gt=0, le=1e6)
+    threshold: float = Field(default=4.0, gt=0, le=1e6)
     """Compatibility threshold of the first generation."""
     threshold_step: Share = 0.1
     """Share by which the threshold moves in a generation with too many or too few species."""
-    unmatched_weight: float = Field(0.3, ge=0, le=1e6)
+    unmatched_weight: float = Field(default=0.1, ge=0, le=1e6)
     """Compatibility distance for each gene that only one of two genomes has."""
-    difference_weight: float = Field(3.0, ge=0, le=1e6)
+    difference_weight: float = Field(default=3.0, ge=0, le=1e6)
     """Compatibility distance for each unit of mean difference between matching genes."""
-    pressure: float = Field(3.0, gt=0, le=20)
+    pressure: float = Field(default=4.0, gt=0, le=20)
     """Power to which ranks are raised before sharing; higher gives the best species more offspring."""
-    survival: float = Field(0.2, gt=0, le=1)
+    warm_up: int = Field(default=50, ge=0)
+    """Generations over which the pressure rises from 1, so that rival species get time to mature."""
+    survival: float = Field(default=0.2, gt=0, le=1)
     """Share of each species, from its best down, that may breed."""
-    elites: int = Field(1, ge=0, le=1000)
+    elites: int = Field(default=1, ge=0, le=1000)
     """Best members of each species that survive unchanged."""
-    stagnation: int = Field(15, ge=1)
+    stagnation: int = Field(default=15, ge=1)
     """Generations without improvement after which a species dies out, unless it is among the two best."""
-    crossover: Share = 0.25
-    """Share of offspring with two parents."""
+    crossover: Share = 0.08
+    """Share of offspring from two parents, with each matching gene taken whole from either."""
+    blend: Share = 0.4
+    """Share of offspring for which a mate with no other genes is sought, to blend the matching ones."""
     interspecies: Share = 0.01
     """Share of crossovers whose second parent comes from any species."""

@@ -19,9 +19,11 @@ class Simulation:
     """A long-lived engine connection. `reset` makes it identical to a fresh one."""
 
     def __init__(self, client: int | None = None) -> None:
+        # Building the shapes to draw takes milliseconds, and only a window needs them.
+        self._flags = _LOAD_FLAGS | (pybullet.URDF_IGNORE_VISUAL_SHAPES if client is None else 0)
         self.client: int = pybullet.connect(pybullet.DIRECT) if client is None else client
         self.engine_seconds = 0.0
-        """Time spent stepping since the last reset."""
+        """Processor time spent stepping since the last reset."""
 
     def close(self) -> None:
         if pybullet.isConnected(self.client):
@@ -64,7 +66,7 @@ class Simulation:
             path = Path(folder, "robot.urdf")
             path.write_text(to_urdf(body, "robot", for_engine=True), encoding="utf-8")
             robot: int = pybullet.loadURDF(
-                str(path), position, orientation, flags=_LOAD_FLAGS, physicsClientId=self.client
+                str(path), position, orientation, flags=self._flags, physicsClientId=self.client
             )
         # The default damping is a hidden drag.
         pybullet.changeDynamics(robot, -1, linearDamping=0, angularDamping=0, physicsClientId=self.client)
@@ -84,9 +86,9 @@ class Simulation:
             positionGains=self._gains,
             physicsClientId=self.client,
         )
-        started = time.perf_counter()
+        started = time.thread_time()
         pybullet.stepSimulation(self.client)
-        self.engine_seconds += time.perf_counter() - started
+        self.engine_seconds += time.thread_time() - started
 
     def joint_motion(self) -> tuple[Sequence[float], Sequence[float]]:
         """The angle and the speed of every joint."""

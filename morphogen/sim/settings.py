@@ -17,13 +17,13 @@ class Physics(Settings):
 
     engine: Annotated[Literal["pybullet"], AnyCase] = "pybullet"
     """The physics engine."""
-    hz: int = Field(240, ge=MIN_HZ, le=9600)
+    hz: int = Field(default=240, ge=MIN_HZ, le=9600)
     """Physics steps per second; a multiple of the control rate, 30."""
-    iterations: int = Field(20, ge=1, le=1000)
+    iterations: int = Field(default=20, ge=1, le=1000)
     """Iterations of the constraint solver in each step."""
-    servo_time: float = Field(0.04, ge=0.02, le=1)
+    servo_time: float = Field(default=0.04, ge=0.02, le=1)
     """Time constant with which a joint follows its target if torque allows, in s."""
-    joint_speed: float = Field(10.0, gt=0, le=100)
+    joint_speed: float = Field(default=10.0, gt=0, le=100)
     """Fastest that a joint's target can move, in rad/s."""
 
     @field_validator("hz")

@@ -1,0 +1,117 @@
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from morphogen.encoding.develop import develop, express
+from morphogen.encoding.developmental import DevelopmentalEncoding
+from morphogen.encoding.duplicate import duplicate, in_scope
+from morphogen.encoding.genes import next_marking, role
+from morphogen.encoding.perturb import perturb
+from morphogen.encoding.settings import EncodingSettings, MutationSettings
+from morphogen.encoding.traits import Range, trait_ranges
+from morphogen.neat.alignment import crossover
+from morphogen.neat.markings import Markings
+from morphogen.neat.population import Population, initial_state
+from morphogen.neat.settings import PopulationSettings
+from morphogen.store.robot import Heredity
+from tests.encoding.genomes import HEXAPOD, RESTLESS, SETTINGS, evolved, genomes, phenotype
+
+SEEDS = st.integers(0, 2**32)
+
+
+def duplicated(genome, gene, scope="gene", seed=0, markings=None, **settings):
+    expression = express(genome, SETTINGS)
+    sources = in_scope(genome, gene, scope, expression)
+    markings = markings or Markings(next_marking(genome))
+    return duplicate(genome, sources, expression, MutationSettings(**settings), markings, np.random.default_rng(seed))
+
+
+@pytest.mark.parametrize("scope", ["gene", "cluster", "genome"])
+@given(genome=genomes(), seed=SEEDS, divide=st.booleans(), asymmetry=st.booleans(), data=st.data())
+def test_duplication_is_neutral_and_stays_so_through_crossover(scope, genome, seed, divide, asymmetry, data):
+    before = phenotype(develop(genome, SETTINGS))
+    gene = data.draw(st.sampled_from(genome))
+    child, mutation = duplicated(genome, gene, scope, seed, divide=divide, asymmetry=asymmetry)
+    assert phenotype(develop(child, SETTINGS)) == before
+
+    copies = child[len(genome) :]
+    assert child[: len(genome)] == genome
+    assert gene.marking in mutation.sources
+    assert [(copy.marking, copy.source) for copy in copies] == list(zip(mutation.genes, mutation.sources, strict=True))
+
+    blend = DevelopmentalEncoding(SETTINGS, RESTLESS).blend
+    for combine in (lambda first, _: first, lambda first, second: blend(first, second, 1.3)):
+        assert phenotype(develop(crossover(genome, child, combine), SETTINGS)) == before
+    some = tuple(copy for copy in copies if data.draw(st.booleans()))
+    assert phenotype(develop(genome + some, SETTINGS)) == before
+
+
+def test_scopes_copy_one_gene_its_cluster_or_all():
+    sources = [duplicated(HEXAPOD, HEXAPOD[1], scope)[1].sources for scope in ("gene", "cluster", "genome")]
+    assert sources == [(2,), (2, 3, 4, 5), (1, 2, 3, 4, 5)]
+
+
+@given(SEEDS)
+def test_after_dividing_both_genes_are_expressed_and_can_diverge(seed):
+    child, _ = duplicated(HEXAPOD, HEXAPOD[1], seed=seed)
+    copy = replace(child[-1], effect=replace(child[-1].effect, length=0.1))
+    limbs = [part for part in develop((*HEXAPOD, copy), SETTINGS).body.parts if not part.trunk]
+    assert {(part.gene, round(part.length, 6)) for part in limbs} == {(2, 0.15), (6, 0.1)}
+
+
+def test_an_exact_copy_is_hidden():
+    child, _ = duplicated(HEXAPOD, HEXAPOD[1], divide=False)
+    assert 6 not in express(child, SETTINGS).territories
+
+
+def test_equal_duplications_share_a_marking_and_different_ones_do_not():
+    markings = Markings(6)
+    copies = {duplicated(HEXAPOD, HEXAPOD[1], seed=seed, markings=markings)[0][-1] for seed in range(60)}
+    assert len(copies) == len({copy.marking for copy in copies}) == len({copy.condition for copy in copies}) == 6
+
+
+def test_a_marking_means_one_role_and_one_source_in_a_whole_search():
+    settings = PopulationSettings(size=30)
+    search = Population(
+        DevelopmentalEncoding(EncodingSettings(max_genes=14), RESTLESS), settings, initial_state(settings, 0)
+    )
+    meanings, operators = defaultdict(set), set()
+    for _ in range(25):
+        for individual in search.ask():
+            assert len(Heredity(individual.genome, SETTINGS).genes) <= 14
+            operators |= {mutation.operator for mutation in individual.mutations}
+            for gene in individual.genome:
+                meanings[gene.marking].add((role(gene.effect), gene.source))
+        search.tell([individual.id % 5 for individual in search.ask()])
+    assert {len(meaning) for meaning in meanings.values()} == {1}
+    assert operators == {
+        *("duplicate", "add_random", "delete", "connect", "add_neuron"),
+        *("shift_condition", "change_digits", "perturb"),
+    }
+
+
+@given(evolved(), SEEDS)
+def test_perturbation_changes_only_the_genes_that_it_names_and_keeps_them_in_range(genome, seed):
+    ranges = trait_ranges(SETTINGS)
+    child, mutation = perturb(genome, genome, ranges, MutationSettings(), np.random.default_rng(seed))
+    assert {new.marking for old, new in zip(genome, child, strict=True) if old != new} <= set(mutation.genes)
+    for gene in child:
+        assert all(
+            span.low <= getattr(gene.effect, name) <= span.high for name, span in ranges[gene.effect.kind].items()
+        )
+
+
+def test_founders_are_minimal_and_viable_and_differ_in_size():
+    encoding, markings, rng = DevelopmentalEncoding(SETTINGS, MutationSettings()), Markings(), np.random.default_rng(0)
+    founders = [encoding.found(markings, rng) for _ in range(50)]
+    assert {tuple(gene.marking for gene in genome) for genome in founders} == {(1, 2, 3, 4, 5)}
+    assert len({len(develop(genome, SETTINGS).body.parts) for genome in founders}) >= 8
+
+
+def test_angles_blend_the_short_way_round():
+    circle = Range(0, 360, circular=True)
+    assert (circle.between(350, 30, 0.5), circle.separation(350, 26)) == pytest.approx((10, 0.1))
