@@ -60,9 +60,9 @@ class EncodingSettings(Settings):
 class MutationSettings(Settings):
     """How offspring differ from their parents. A child meets at most one of the rated events, then a perturbation."""
 
-    duplicate_gene: Share = 0.12
+    duplicate_gene: Share = 0.2
     """Rate of duplicating one gene."""
-    duplicate_cluster: Share = 0.01
+    duplicate_cluster: Share = 0.02
     """Rate of duplicating a gene together with those that share its territory."""
     duplicate_genome: Share = 0.001
     """Rate of duplicating every gene."""
@@ -70,7 +70,7 @@ class MutationSettings(Settings):
     """Whether a copy takes over a part of its source's territory at once; if not, it is exact and hidden."""
     add_random: Share = 0.0
     """Rate of adding a random gene: the control for duplication."""
-    delete: Share = 0.08
+    delete: Share = 0.05
     """Rate of deleting a gene."""
     connect: Share = 0.05
     """Rate of adding a weak connection."""

@@ -30,7 +30,7 @@ class PopulationSettings(Settings):
     """Best members of each species that survive unchanged."""
     stagnation: int = Field(default=15, ge=1)
     """Generations without improvement after which a species dies out, unless it is among the two best."""
-    crossover: Share = 0.08
+    crossover: Share = 0.12
     """Share of offspring from two parents, with each matching gene taken whole from either."""
     blend: Share = 0.4
     """Share of offspring for which a mate with no other genes is sought, to blend the matching ones."""
