@@ -3,39 +3,64 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+import gymnasium
+
+from morphogen.bundled import bundled
 from morphogen.errors import InputError, MorphogenError
 
 if TYPE_CHECKING:
     from morphogen.analysis.batch import evaluate
     from morphogen.analysis.export import export
     from morphogen.analysis.mutate import mutate
+    from morphogen.analysis.tables import summarise
+    from morphogen.analysis.verify import verify
+    from morphogen.environment import LocomotionEnv
+    from morphogen.envs.rules import objective, terrain
     from morphogen.envs.task import Task, load_task
+    from morphogen.envs.trace import Trace
     from morphogen.experiment.lookup import load_robot
     from morphogen.experiment.loop import evolve, resume
     from morphogen.experiment.run import Run
     from morphogen.experiment.settings import Experiment
+    from morphogen.sim.ground import Block, Ground
     from morphogen.store.robot import Robot
     from morphogen.viewer.replay import replay
 
 __all__ = [
+    "Block",
     "Experiment",
+    "Ground",
     "InputError",
+    "LocomotionEnv",
     "MorphogenError",
     "Robot",
     "Run",
     "Task",
+    "Trace",
     "evaluate",
     "evolve",
     "export",
     "load_robot",
     "load_task",
     "mutate",
+    "objective",
     "replay",
     "resume",
+    "summarise",
+    "terrain",
+    "verify",
 ]
 
 # Imported on first use, so that `--help` is quick and workers load only what they need.
 _HOMES = {
+    "LocomotionEnv": "environment",
+    "summarise": "analysis.tables",
+    "verify": "analysis.verify",
+    "terrain": "envs.rules",
+    "objective": "envs.rules",
+    "Trace": "envs.trace",
+    "Ground": "sim.ground",
+    "Block": "sim.ground",
     "Experiment": "experiment.settings",
     "Robot": "store.robot",
     "Run": "experiment.run",
@@ -49,6 +74,9 @@ _HOMES = {
     "replay": "viewer.replay",
     "resume": "experiment.loop",
 }
+
+for _task in bundled("tasks"):
+    gymnasium.register(f"morphogen/{_task.title()}-v0", "morphogen.environment:LocomotionEnv", kwargs={"task": _task})
 
 
 def __dir__() -> list[str]:

@@ -69,10 +69,8 @@ def check_format(found: object, supported: int, source: object) -> None:
         raise InputError(f"{source}: format {found} is newer than this release reads ({supported}); upgrade morphogen")
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch file that takes the place of `path` once the block has succeeded."""
-    if path.is_dir():
+def _scratch_for(path: Path) -> Path:
+    if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, this never raises
         raise InputError(f"{path}: is a folder; give the name of a file")
     scratch = path.with_name(f".{os.getpid()}.{path.name}")
     try:
@@ -80,6 +78,17 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.touch()
     except OSError as error:
         raise InputError(f"{path}: cannot write there: {error.strerror}; choose another path") from None
+    return scratch
+
+
+def check_writable(path: Path) -> None:
+    _scratch_for(path).unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch file that takes the place of `path` once the block has succeeded."""
+    scratch = _scratch_for(path)
     try:
         yield scratch
         scratch.replace(path)

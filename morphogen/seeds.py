@@ -20,6 +20,7 @@ class Stream(IntEnum):
     HELD_OUT = 4
     TIME_STEP = 5
     MUTATE = 6
+    VERIFY = 7
 
 
 def random_stream(seed: int, stream: Stream, *index: int) -> Rng:

@@ -1,23 +1,25 @@
 """Scoring a batch: robots x tasks x trials."""
 
-import csv
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from morphogen.envs.task import Task, TaskLike, load_task
 from morphogen.envs.trial import draw_trial
-from morphogen.errors import InputError, MorphogenError
+from morphogen.errors import MorphogenError
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
-from morphogen.experiment.lookup import RobotLike, check_seed, conditions_for, label_of, load_robot
+from morphogen.experiment.lookup import RobotLike, check_seed, check_trials, conditions_for, label_of, load_robot
 from morphogen.experiment.run import Run, is_run
+from morphogen.files import check_writable, replacing
 from morphogen.store.robot import Robot
 
 DEFAULT_TRIALS = 5
-MAX_TRIALS = 100_000
 
 
 def evaluate(
@@ -27,40 +29,45 @@ def evaluate(
     trials: int = DEFAULT_TRIALS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    trajectories: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> list[Row]:
     """One row for each robot, task and trial, in that order. A bad file costs only its own rows.
 
     A folder of robot files counts as its files. With no `task`, each robot meets its own.
+    With `trajectories`, each episode is saved in that folder and its row names the file.
     `on_progress` gets the number of rows done and the total.
     """
     check_seed(seed)
-    if not 1 <= trials <= MAX_TRIALS:
-        raise InputError(f"trials = {trials}: it should be between 1 and {MAX_TRIALS}")
+    check_trials(trials)
     named = [task] if isinstance(task, Task | str | os.PathLike) else task or []
     tasks: Sequence[Task | None] = [load_task(each) for each in named] or [None]
     # A wrong setting is refused here, before any work.
-    conditions_for(None, tasks[0], settings)
+    fallbacks = [conditions_for(None, each, settings)[0].task.name for each in tasks]
     entries = list(_expand([robots] if isinstance(robots, Robot | Run | str | os.PathLike) else robots))
+    if trajectories is not None:
+        check_writable(Path(trajectories, "trajectory.npz"))
     labels: deque[tuple[str, str, int]] = deque()
 
     def jobs() -> Iterator[Job | Outcome]:
         for entry in entries:
-            robot, failure = _load(entry)
-            for given in tasks:
-                chosen, physics = conditions_for(robot, given, settings)
+            for name, job in _prepare(entry, tasks, fallbacks, settings):
                 for number in range(trials):
-                    labels.append((label_of(entry), chosen.name, number))
-                    if failure:
-                        yield failure
-                    elif robot:
-                        yield Job(robot.body, robot.controller, chosen, physics, draw_trial(chosen, seed, number))
+                    labels.append((label_of(entry), name, number))
+                    if isinstance(job, Outcome):
+                        yield job
+                    else:
+                        trial = draw_trial(job.rules.task, seed, number)
+                        yield replace(job, trial=trial, recorded=trajectories is not None)
 
-    rows = []
+    rows: list[Row] = []
     with Evaluator(workers) as evaluator:
         for outcome in evaluator.run(jobs()):
-            rows.append(outcome.row(*labels.popleft()))
+            row = outcome.row(*labels.popleft())
+            if trajectories is not None:
+                row["trajectory"] = outcome.trajectory and _save(outcome.trajectory, Path(trajectories), len(rows))
+            rows.append(row)
             if on_progress:
                 on_progress(len(rows), len(entries) * len(tasks) * trials)
     return rows
@@ -77,23 +84,24 @@ def _expand(robots: Iterable[RobotLike]) -> Iterator[RobotLike]:
         yield from found or [robot]
 
 
-def _load(entry: RobotLike) -> tuple[Robot | None, Outcome | None]:
+def _prepare(
+    entry: RobotLike, tasks: Sequence[Task | None], fallbacks: Sequence[str], settings: Mapping[str, Any] | None
+) -> list[tuple[str, Job | Outcome]]:
+    """For each task, its name and either a job to repeat or the reason why there is none."""
     try:
         robot = load_robot(entry)
+        conditions = [conditions_for(robot, task, settings) for task in tasks]
     except MorphogenError as error:
-        return None, Outcome("unreadable", reason=str(error))
-    return robot, refusal(robot.body)
+        return [(name, Outcome("unreadable", reason=str(error))) for name in fallbacks]
+    refused = refusal(robot.body)
+    return [
+        (rules.task.name, refused or Job(robot.body, robot.controller, rules, physics, draw_trial(rules.task, 0, 0)))
+        for rules, physics in conditions
+    ]
 
 
-def write_csv(rows: Sequence[Row], path: Path) -> None:
-    """The rows as a table, with a column for each measure."""
-    flat = [{key: value for key, value in row.items() if key != "measures"} | row["measures"] for row in rows]
-    with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-        writer = csv.DictWriter(file, list(dict.fromkeys(key for row in flat for key in row)))
-        writer.writeheader()
-        writer.writerows({key: _inert(value) for key, value in row.items()} for row in flat)
-
-
-def _inert(cell: object) -> object:
-    """Spreadsheets run a cell that starts like a formula; a leading apostrophe keeps it text."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+def _save(trajectory: Mapping[str, Any], folder: Path, row: int) -> str:
+    path = folder / f"row{row:06d}.npz"
+    with replacing(path) as scratch:
+        np.savez_compressed(scratch, allow_pickle=False, **trajectory)
+    return str(path)

@@ -1,26 +1,70 @@
 """Writing a robot for morphogen or for other tools."""
 
+import json
 import os
-from collections.abc import Callable
+import re
+from contextlib import ExitStack
 from pathlib import Path
 
+from morphogen.envs.episode import SPEED_SENSE_RANGE
 from morphogen.errors import InputError
 from morphogen.experiment.lookup import RobotLike, load_robot
-from morphogen.files import write_text
-from morphogen.robot.urdf import to_urdf
+from morphogen.files import replacing
+from morphogen.robot.mjcf import to_mjcf
+from morphogen.robot.network import Network
+from morphogen.robot.urdf import joint_name, to_urdf
+from morphogen.sim.settings import CONTROL_STEP, Physics
 from morphogen.store.robot import Robot, robot_json
 
-_WRITERS: dict[str, Callable[[Robot], str]] = {
-    ".json": robot_json,
-    ".urdf": lambda robot: to_urdf(robot.body, robot.name),
-}
+CONTROLLER_FORMAT = 1
+_SUFFIXES = (".json", ".urdf", ".xml", ".glb", ".stl")
 
 
-def export(robot: RobotLike, out: str | os.PathLike[str]) -> Path:
-    """Write `robot` to the file `out`, in the format that its suffix names."""
+def export(robot: RobotLike, out: str | os.PathLike[str]) -> list[Path]:
+    """Write `robot` in the format that the suffix of `out` names. Returns the files, `out` first.
+
+    Formats for other tools get the controller's weights beside them, and STL a file for each part.
+    """
     path = Path(out)
-    writer = _WRITERS.get(path.suffix.lower())
-    if writer is None:
-        raise InputError(f"{path}: unknown suffix '{path.suffix}'; use one of {', '.join(_WRITERS)}")
-    write_text(path, writer(load_robot(robot)))
-    return path
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{path}: unknown suffix '{path.suffix}'; use one of {', '.join(_SUFFIXES)}")
+    files = _files(load_robot(robot), path)
+    with ExitStack() as stack:
+        for file, content in files.items():
+            stack.enter_context(replacing(file)).write_bytes(content.encode() if isinstance(content, str) else content)
+    return list(files)
+
+
+def _files(robot: Robot, path: Path) -> dict[Path, str | bytes]:
+    suffix, physics = path.suffix.lower(), robot.physics or Physics()
+    if suffix == ".json":
+        return {path: robot_json(robot)}
+    weights = {path.with_suffix(".controller.json"): _controller_json(robot, physics)}
+    if suffix == ".urdf":
+        return {path: to_urdf(robot.body, robot.name), **weights}
+    if suffix == ".xml":
+        return {path: to_mjcf(robot.body, robot.name, physics.servo_time), **weights}
+    from morphogen.robot.meshes import part_meshes, to_glb, to_stl
+
+    if suffix == ".glb":
+        return {path: to_glb(robot.body), **weights}
+    meshes = part_meshes(robot.body)
+    names = (re.sub(r"[^\w-]", "_", part.name[:40]) for part in robot.body.parts)
+    parts = {
+        path.with_name(f"{path.stem}-parts") / f"{index:03d}-{name}.stl": to_stl([mesh])
+        for index, (name, mesh) in enumerate(zip(names, meshes, strict=True))
+    }
+    return {path: to_stl(meshes), **weights, **parts}
+
+
+def _controller_json(robot: Robot, physics: Physics) -> str:
+    document = {
+        "format": CONTROLLER_FORMAT,
+        "joints": [joint_name(part.name) for part in robot.body.parts[1:]],
+        "limits": [joint.limit for joint in robot.body.joints],
+        "speed_range": SPEED_SENSE_RANGE,
+        "joint_speed": physics.joint_speed,
+        "servo_time": physics.servo_time,
+        **Network(robot.body, robot.controller, CONTROL_STEP).weights(),
+    }
+    return "{\n" + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items()) + "\n}\n"

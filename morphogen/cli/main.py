@@ -14,7 +14,7 @@ app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable
 for function in (runs.evolve, runs.resume, runs.init, show.show):
     app.command()(function)
 app.command("list")(show.list_bundled)
-for action in (robots.evaluate, robots.mutate, robots.replay, robots.export):
+for action in (robots.evaluate, robots.verify, robots.mutate, robots.replay, robots.export):
     app.command()(action)
 
 

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+import runpy
 import tomllib
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -12,6 +14,13 @@ RobotArgument = Annotated[
     str, Argument(metavar="ROBOT", help="A robot file, a bundled robot's name, or a run for its champion.")
 ]
 TaskOption = Annotated[str | None, Option("--task", metavar="TASK", help="A bundled task's name or a task file.")]
+TasksOption = Annotated[
+    list[str] | None, Option("--task", metavar="TASK", help="A bundled task's name or a task file. Repeatable.")
+]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE.py", help="Run this file, which defines objectives or terrains. Repeatable."),
+]
 Workers = Annotated[
     int | None, Option(metavar="N", help="Worker processes: by default one a core; 0 works in this process.")
 ]
@@ -35,3 +44,11 @@ def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
         except ValueError:
             settings[key] = text
     return settings
+
+
+def load_plugins(paths: list[Path] | None) -> None:
+    for path in paths or []:
+        try:
+            runpy.run_path(str(path))
+        except Exception as error:
+            raise InputError(f"{path}: the plugin failed with {type(error).__name__}: {error}") from None

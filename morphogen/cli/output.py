@@ -22,7 +22,8 @@ def note(text: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(document, allow_nan=False, indent=2))
+    json.dump(document, sys.stdout, allow_nan=False, indent=2)
+    print()
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

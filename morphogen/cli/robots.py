@@ -1,18 +1,27 @@
-"""Commands that work on robots: evaluate, mutate, export and replay."""
+"""Commands that work on robots: evaluate, verify, mutate, export and replay."""
 
 from contextlib import nullcontext
-from itertools import groupby
 from pathlib import Path
-from statistics import fmean
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import morphogen as mg
-from morphogen.cli.options import AsJson, Assignments, RobotArgument, TaskOption, TrialSeed, Workers, parse_settings
+from morphogen.cli.options import (
+    AsJson,
+    Assignments,
+    Plugins,
+    RobotArgument,
+    TaskOption,
+    TasksOption,
+    TrialSeed,
+    Workers,
+    load_plugins,
+    parse_settings,
+)
 from morphogen.cli.output import cell_text, note, print_json, print_table
 from morphogen.cli.progress import batch_progress
-from morphogen.cli.show import print_robot
+from morphogen.cli.show import print_robot, print_verdict
 from morphogen.files import replacing
 
 
@@ -20,23 +29,31 @@ def evaluate(
     robots: Annotated[
         list[str], Argument(metavar="ROBOT...", help="Robot files, folders of them, bundled names or runs.")
     ],
-    tasks: Annotated[
-        list[str] | None, Option("--task", metavar="TASK", help="By default each robot's own. Repeatable.")
-    ] = None,
+    tasks: TasksOption = None,
     trials: Annotated[int, Option(metavar="N", help="Trials for each robot and task.")] = 5,
     seed: TrialSeed = 0,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the rows to this file.")] = None,
+    trajectories: Annotated[Path | None, Option(metavar="DIR", help="Save every episode in this folder.")] = None,
     workers: Workers = None,
     assignments: Assignments = None,
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score robots, with no window."""
-    from morphogen.analysis.batch import write_csv
+    """Score robots with no window, by default each on its own task."""
+    from morphogen.analysis.tables import summarise, write_csv
 
+    load_plugins(plugins)
     settings = parse_settings(assignments)
     with replacing(csv) if csv else nullcontext() as scratch, batch_progress() as report:
         rows = mg.evaluate(
-            robots, tasks, trials=trials, seed=seed, settings=settings, workers=workers, on_progress=report
+            robots,
+            tasks,
+            trials=trials,
+            seed=seed,
+            settings=settings,
+            trajectories=trajectories,
+            workers=workers,
+            on_progress=report,
         )
         if scratch:
             write_csv(rows, scratch)
@@ -46,7 +63,7 @@ def evaluate(
     if as_json:
         print_json(rows)
     else:
-        _print_scores(rows)
+        _print_scores(summarise(rows))
     if len(failures) == len(rows):
         raise Exit(2 if all(row["status"] == "unreadable" for row in rows) else 1)
 
@@ -55,14 +72,37 @@ def _failure_text(row: dict[str, Any]) -> str:
     return row["reason"] if row["status"] == "unreadable" else "{robot}: {status}: {reason}".format(**row)
 
 
-def _print_scores(rows: list[dict[str, Any]]) -> None:
-    lines = []
-    for (robot, task), group in groupby(rows, lambda row: (row["robot"], row["task"])):
-        trials = list(group)
-        scored = [row for row in trials if row["status"] == "ok"]
-        means = [fmean(row[key] for row in scored) if scored else None for key in ("fitness", "speed")]
-        lines.append((robot, task, f"{len(scored)}/{len(trials)}", *means))
-    print_table(("robot", "task", "trials ok", "fitness", "speed (m/s)"), lines)
+def _print_scores(summaries: list[dict[str, Any]]) -> None:
+    def interval(summary: dict[str, Any], key: str) -> str:
+        margin = summary[f"{key}_margin"]
+        return cell_text(summary[key]) + ("" if margin is None else f" +/- {margin:.2f}")
+
+    print_table(
+        ("robot", "task", "scored", "fitness", "speed (m/s)"),
+        (
+            (s["robot"], s["task"], f"{s['scored']}/{s['trials']}", interval(s, "fitness"), interval(s, "speed"))
+            for s in summaries
+        ),
+    )
+    print("Means, with 95% confidence intervals")
+
+
+def verify(
+    robot: RobotArgument,
+    task: TaskOption = None,
+    trials: Annotated[int, Option(metavar="N", help="Held-out trials; the other checks scale with it.")] = 16,
+    seed: TrialSeed = 0,
+    workers: Workers = None,
+    assignments: Assignments = None,
+    plugins: Plugins = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test whether a robot's score is real. Exits with 1 if it is not."""
+    load_plugins(plugins)
+    verdict = mg.verify(robot, task, trials=trials, seed=seed, settings=parse_settings(assignments), workers=workers)
+    (print_json if as_json else print_verdict)(verdict.summary())
+    if not verdict.passed:
+        raise Exit(1)
 
 
 def mutate(
@@ -88,15 +128,15 @@ def mutate(
 
 def export(
     robot: RobotArgument,
-    out: Annotated[Path, Option(metavar="FILE", help="A .json or .urdf file.")],
+    out: Annotated[Path, Option(metavar="FILE", help="A .json, .urdf, .xml (MJCF), .glb or .stl file.")],
     as_json: AsJson = False,
 ) -> None:
     """Write a robot to a file."""
-    mg.export(robot, out)
+    written = mg.export(robot, out)
     if as_json:
-        print_json({"file": str(out)})
+        print_json({"file": str(out), "files": list(map(str, written))})
     else:
-        print(f"Wrote {out}")
+        print("Wrote", ", ".join(map(str, written)))
 
 
 def replay(
@@ -105,6 +145,7 @@ def replay(
     seed: TrialSeed = 0,
     once: Annotated[bool, Option("--once", help="Exit after one episode.")] = False,
     assignments: Assignments = None,
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a robot in the PyBullet window."""
@@ -113,6 +154,7 @@ def replay(
         scores = f"fitness {cell_text(row['fitness'])}, speed {cell_text(row['speed'])} m/s"
         (note if as_json else print)(f"trial {row['trial']}: {row['reason'] or scores}")
 
+    load_plugins(plugins)
     rows = mg.replay(robot, task, seed=seed, once=once, settings=parse_settings(assignments), on_episode=report)
     if as_json:
         print_json(rows)

@@ -9,7 +9,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 import morphogen as mg
-from morphogen.cli.options import AsJson, Assignments, TaskOption, Workers, parse_settings
+from morphogen.cli.options import (
+    AsJson,
+    Assignments,
+    Plugins,
+    TasksOption,
+    Workers,
+    load_plugins,
+    parse_settings,
+)
 from morphogen.cli.output import command, note, print_json
 from morphogen.cli.progress import evolution_progress
 from morphogen.cli.show import print_run
@@ -23,29 +31,31 @@ def evolve(
         Path | None, Argument(metavar="[EXPERIMENT.toml]", help="Settings; see `morphogen init`.")
     ] = None,
     out: Annotated[Path | None, Option(metavar="RUN", help="The run's folder; by default a new one in runs/.")] = None,
-    task: TaskOption = None,
+    tasks: TasksOption = None,
     seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same run.")] = None,
     generations: Generations = None,
     start_from: Annotated[str | None, Option("--from", metavar="ROBOT", help="Start from this robot's genome.")] = None,
     workers: Workers = None,
     assignments: Assignments = None,
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Evolve a creature."""
     from morphogen.experiment.loop import unused_folder
 
-    experiment = mg.Experiment.load(experiment_file, task) if experiment_file else mg.Experiment()
-    options = {"task": None if experiment_file else task, "seed": seed, "generations": generations}
+    load_plugins(plugins)
+    experiment = mg.Experiment.load(experiment_file, tasks or ()) if experiment_file else mg.Experiment()
+    options = {"task": None if experiment_file else tasks or None, "seed": seed, "generations": generations}
     experiment = experiment.changed({key: value for key, value in options.items() if value is not None}, "options")
     experiment = experiment.changed(parse_settings(assignments), "--set")
     folder = out or unused_folder(experiment)
     note(
         f"Evolving {experiment.population.size} creatures for {experiment.generations} generations "
-        f"on {experiment.task.name}, seed {experiment.seed}, in {folder}"
+        f"on {' and '.join(task.name for task in experiment.tasks)}, seed {experiment.seed}, in {folder}"
     )
-    with _resumable(folder), evolution_progress() as report:
+    with _resumable(folder, plugins), evolution_progress() as report:
         run = mg.evolve(experiment, folder, start_from=start_from, workers=workers, on_progress=report)
-    _conclude(run, as_json)
+    _conclude(run, plugins, as_json)
 
 
 def resume(
@@ -53,13 +63,15 @@ def resume(
     generations: Generations = None,
     workers: Workers = None,
     assignments: Assignments = None,
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Go on with a run, exactly as if it had never stopped."""
+    load_plugins(plugins)
     settings = parse_settings(assignments)
-    with _resumable(folder), evolution_progress() as report:
+    with _resumable(folder, plugins), evolution_progress() as report:
         run = mg.resume(folder, generations, settings=settings, workers=workers, on_progress=report)
-    _conclude(run, as_json)
+    _conclude(run, plugins, as_json)
 
 
 def init(
@@ -79,28 +91,34 @@ def init(
 
 
 @contextmanager
-def _resumable(folder: Path) -> Iterator[None]:
+def _resumable(folder: Path, plugins: list[Path] | None) -> Iterator[None]:
     from morphogen.experiment.run import is_run
 
     try:
         yield
     except KeyboardInterrupt:
         if is_run(folder):
-            note(f"Stopped. Every whole generation is saved; go on with: {command('resume', folder)}")
+            again = command("resume", folder, *_plugin_options(plugins))
+            note(f"Stopped. Every whole generation is saved; go on with: {again}")
         raise
 
 
-def _conclude(run: "mg.Run", as_json: bool) -> None:
+def _plugin_options(plugins: list[Path] | None) -> list[object]:
+    return [word for path in plugins or [] for word in ("--plugin", path)]
+
+
+def _conclude(run: "mg.Run", plugins: list[Path] | None, as_json: bool) -> None:
     summary = run.summary()
     if as_json:
         print_json(summary)
         return
     print_run(run, summary)
     print("\nTry next:")
+    code = _plugin_options(plugins)
     for words in (
-        ("replay", run.folder),
-        ("evaluate", run.folder, "--set", "physics.hz=480"),
+        ("replay", run.folder, *code),
+        ("evaluate", run.folder, "quadruped", "--task", "flat", "--task", "rough"),
         ("export", run.folder, "--out", "champion.urdf"),
-        ("resume", run.folder, "--generations", 2 * summary["generations"]),
+        ("resume", run.folder, "--generations", 2 * summary["generations"], *code),
     ):
         print(f"  {command(*words)}")

@@ -74,10 +74,20 @@ def _print_genes(robot: "mg.Robot") -> None:
     )
 
 
+def print_verdict(verdict: dict[str, Any]) -> None:
+    checks = verdict["checks"]
+    rows = ((c["task"], c["name"], c["value"], c["rule"], "ok" if c["passed"] else "FAILED") for c in checks)
+    print_table(("task", "check", "value", "must be", ""), rows)
+    failed = ", ".join(dict.fromkeys(check["name"] for check in checks if not check["passed"]))
+    print(f"NOT verified; it fails on: {failed}" if failed else f"Verified: all {len(checks)} checks pass")
+
+
 def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
     print(
         "{folder}: {task}, seed {seed}; {generations} generations, {evaluations:,} evaluations, "
-        "{simulated_seconds:,.0f} simulated seconds".format(folder=run.folder, **summary)
+        "{simulated_seconds:,.0f} simulated seconds".format(
+            folder=run.folder, task=" and ".join(summary["tasks"]), **summary
+        )
     )
     if history := summary["history"]:
         last = len(history) - 1
@@ -99,5 +109,8 @@ def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
         else:
             print(f"Best so far: fitness {fitness} during evolution, not yet held out")
         print_robot(champion)
+        if champion["verification"]:
+            print()
+            print_verdict(champion["verification"])
     if not summary["finished"]:
         print(f"The run is unfinished. If it has stopped: {command('resume', run.folder)}")

@@ -45,9 +45,9 @@ class EncodingSettings(Settings):
     """Shortest and longest trunk segment, in m."""
     segment_radius: _Sizes = (0.035, 0.05)
     """Thinnest and thickest trunk segment, in m."""
-    limb_strength: float = Field(default=1500.0, ge=0, le=7500)
+    limb_strength: float = Field(default=1500.0, ge=0, le=1e9)
     """Torque of a limb joint for each m2 of the part's cross-section, in N m."""
-    trunk_strength: float = Field(default=750.0, ge=0, le=7500)
+    trunk_strength: float = Field(default=750.0, ge=0, le=1e9)
     """Torque of a trunk joint for each m2 of the segment's cross-section, in N m."""
     joint_limit: float = Field(default=1.1, gt=0, le=3)
     """How far a joint can move to either side of rest, in rad."""

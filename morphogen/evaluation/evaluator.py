@@ -4,11 +4,12 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from pickle import PicklingError
 from typing import Self
 
-from loky import cpu_count
+from loky import BrokenProcessPool, cpu_count
 
-from morphogen.errors import InputError
+from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.worker import Worker, WorkerLost
@@ -27,7 +28,7 @@ def _run(job: Job) -> Outcome:
 
 def _patience(job: Job) -> float:
     """Clock seconds after which a job counts as hung: far more than the largest body needs."""
-    steps = (job.task.settle + job.task.duration) * job.physics.hz
+    steps = (job.rules.task.settle + job.rules.task.duration) * job.physics.hz
     return 30 + steps * len(job.body.parts) * max(job.physics.iterations, 20) * 2e-5
 
 
@@ -89,4 +90,9 @@ class Evaluator:
                 failure = Outcome("timed_out", reason=f"no result within {timeout:.0f} s")
             except WorkerLost:
                 continue
+            except (PicklingError, BrokenProcessPool) as error:
+                raise MorphogenError(
+                    f"task '{job.rules.task.name}': its objective or terrain cannot be sent to a worker. "
+                    "Keep open files, locks and the like inside the function, or use 0 workers"
+                ) from error
         return failure

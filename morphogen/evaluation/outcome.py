@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from morphogen.envs.task import Task
+from morphogen.envs.rules import Rules
 from morphogen.envs.trial import Trial
 from morphogen.robot.body import Body, first_overlap
 from morphogen.robot.controller import Controller
+from morphogen.robot.network import Floats
 from morphogen.sim.settings import Physics
 
 Status = Literal["ok", "inviable", "diverged", "timed_out", "crashed", "unreadable"]
@@ -17,11 +18,13 @@ Row = dict[str, Any]
 class Job:
     body: Body
     controller: Controller
-    task: Task
+    rules: Rules
     physics: Physics
     trial: Trial
     bar: float | None = None
     """A fitness to beat. An episode that falls far short of it ends early, scored as it stands."""
+    audited: bool = False
+    recorded: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,12 @@ class Outcome:
     fitness: float | None = None
     speed: float | None = None
     reason: str | None = None
+    terms: dict[str, float] = field(default_factory=dict)
     measures: dict[str, float] = field(default_factory=dict)
     simulated_seconds: float = 0.0
     engine_seconds: float = field(default=0.0, compare=False)
     """Processor time inside the engine's step."""
+    trajectory: dict[str, Floats] | None = field(default=None, compare=False)
 
     def row(self, robot: str, task: str, trial: int) -> Row:
         return {
@@ -44,6 +49,7 @@ class Outcome:
             "fitness": self.fitness,
             "speed": self.speed,
             "reason": self.reason,
+            "terms": self.terms,
             "measures": self.measures,
         }
 

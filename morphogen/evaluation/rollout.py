@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from morphogen.envs.episode import STEPS_BETWEEN_SAMPLES, Diverged, Episode
-from morphogen.envs.objective import score
+from morphogen.envs.scoring import score
+from morphogen.evaluation.observers import Auditor, Recorder
 from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.robot.network import Network
 from morphogen.sim.bullet import Simulation
@@ -14,19 +15,34 @@ _CHECKPOINTS = ((1 / 6, 0.15), (1 / 3, 0.55), (2 / 3, 0.8))
 
 
 def rollout(job: Job, simulation: Simulation, watch: Callable[[Episode], None] | None = None) -> Outcome:
-    """`watch` is called before each control step."""
+    """`watch` is called after settling and after each control step."""
     network = Network(job.body, job.controller, CONTROL_STEP)
+    auditor = Auditor(job.body) if job.audited else None
+    recorder = Recorder() if job.recorded else None
+    observers = [observer for observer in (auditor, recorder, watch) if observer]
     try:
-        episode = Episode(simulation, job.body, job.controller.frequency, job.task, job.physics, job.trial)
-        while not (episode.done or (job.bar and _hopeless(episode, job, job.bar))):
-            if watch:
-                watch(episode)
+        frequency = job.controller.frequency
+        episode = Episode(simulation, job.body, frequency, job.rules, job.physics, job.trial, job.audited)
+        while True:
+            for observer in observers:
+                observer(episode)
+            if episode.done or (job.bar and _hopeless(episode, job, job.bar)):
+                break
             episode.step(network.step(episode.observation))
         trace = episode.trace()
     except Diverged as error:
         return Outcome("diverged", reason=str(error), engine_seconds=simulation.engine_seconds)
-    fitness, measures = score(trace, job.task.objective)
-    return Outcome("ok", fitness, trace.speed, None, measures, episode.simulated_seconds, simulation.engine_seconds)
+    scored = score(trace, job.rules)
+    return Outcome(
+        status="ok",
+        fitness=scored.fitness,
+        speed=trace.speed,
+        terms=scored.terms,
+        measures=scored.measures | (auditor.measures if auditor else {}),
+        simulated_seconds=episode.simulated_seconds,
+        engine_seconds=simulation.engine_seconds,
+        trajectory=recorder.trajectory() if recorder else None,
+    )
 
 
 def _hopeless(episode: Episode, job: Job, bar: float) -> bool:
@@ -34,6 +50,6 @@ def _hopeless(episode: Episode, job: Job, bar: float) -> bool:
         return False
     return any(
         0 <= episode.steps - when * episode.length < STEPS_BETWEEN_SAMPLES
-        and score(episode.trace(), job.task.objective)[0] < needed * bar
+        and score(episode.trace(), job.rules).fitness < needed * bar
         for when, needed in _CHECKPOINTS
     )

@@ -1,15 +1,19 @@
-"""Choosing the champion on fresh trials, and measuring it on yet others."""
+"""Choosing the champion on fresh trials, then measuring and verifying it on yet others."""
 
 from collections.abc import Sequence
+from itertools import islice
 from sqlite3 import Connection
 from statistics import fmean
 
 from morphogen.encoding.develop import Inviable, develop
 from morphogen.encoding.genes import Gene
+from morphogen.envs.rules import Rules
 from morphogen.envs.trial import draw_trial
 from morphogen.errors import MorphogenError
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.outcome import Job, Outcome
+from morphogen.evaluation.verification import Verdict, run_checks
+from morphogen.experiment.generation import over_tasks
 from morphogen.experiment.settings import Experiment
 from morphogen.neat.individual import Individual
 from morphogen.seeds import Stream
@@ -40,7 +44,9 @@ def choose_champion(contenders: Sequence[Individual[Gene]], experiment: Experime
     winner = ranks.index(max(ranks))
     # The winner's own score is the luckiest of several, so it is not the one to report.
     (held_out,) = _trials([robots[winner]], Stream.HELD_OUT, selection.held_out_trials, experiment, evaluator)
-    return Champion(robots[winner], contenders[winner].id, *_means(held_out), len(held_out))
+    robot, options = robots[winner], (experiment.physics, selection.verify_trials, experiment.seed, evaluator)
+    checks = [check for task in experiment.tasks for check in run_checks(robot.body, robot.controller, task, *options)]
+    return Champion(robot, contenders[winner].id, *_means(held_out), len(held_out), Verdict(tuple(checks)))
 
 
 def _means(outcomes: list[Outcome]) -> tuple[float, float]:
@@ -51,11 +57,16 @@ def _means(outcomes: list[Outcome]) -> tuple[float, float]:
 def _trials(
     robots: list[Robot], stream: Stream, count: int, experiment: Experiment, evaluator: Evaluator
 ) -> list[list[Outcome]]:
-    task = experiment.task
-    trials = [draw_trial(task, experiment.seed, number, stream) for number in range(count)]
-    jobs = (Job(robot.body, robot.controller, task, experiment.physics, trial) for robot in robots for trial in trials)
-    outcomes = list(evaluator.run(jobs))
-    return [outcomes[start : start + count] for start in range(0, len(outcomes), count)]
+    rules = [Rules.of(task) for task in experiment.tasks]
+    outcomes = evaluator.run(
+        Job(robot.body, robot.controller, each, experiment.physics, draw_trial(each.task, experiment.seed, n, stream))
+        for robot in robots
+        for n in range(count)
+        for each in rules
+    )
+    return [
+        [over_tasks(list(islice(outcomes, len(rules))), experiment.selection) for _ in range(count)] for _ in robots
+    ]
 
 
 def _as_robot(individual: Individual[Gene], experiment: Experiment) -> Robot:

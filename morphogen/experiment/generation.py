@@ -3,14 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 
 from morphogen.encoding.develop import Creature, Inviable, develop
 from morphogen.encoding.genes import Gene
+from morphogen.envs.rules import Rules
 from morphogen.envs.trial import draw_trial
 from morphogen.errors import MorphogenError
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.outcome import Job, Outcome
-from morphogen.experiment.settings import Experiment
+from morphogen.experiment.settings import Experiment, SelectionSettings
 from morphogen.neat.individual import Individual
 from morphogen.neat.population import Population, State
 from morphogen.seeds import Stream, random_stream
@@ -29,8 +32,9 @@ def training_physics(experiment: Experiment, generation: int) -> Physics:
 def score_generation(population: Population[Gene], experiment: Experiment, evaluator: Evaluator) -> dict[int, Showing]:
     """The showing of each individual, by id."""
     individuals, generation = population.ask(), population.state.generations
-    bars = _bars(individuals, population.state) if experiment.selection.stop_early else {}
-    trial = draw_trial(experiment.task, experiment.seed, generation, Stream.TRAINING)
+    rules = [Rules.of(task) for task in experiment.tasks]
+    bars = _bars(individuals, population.state) if experiment.selection.stop_early and len(rules) == 1 else {}
+    trials = [draw_trial(task, experiment.seed, generation, Stream.TRAINING) for task in experiment.tasks]
     physics = training_physics(experiment, generation)
     showings: dict[int, Showing] = {}
     creatures: dict[int, Creature] = {}
@@ -42,11 +46,13 @@ def score_generation(population: Population[Gene], experiment: Experiment, evalu
             creatures[individual.id] = grown
     # Big bodies go first, so that no core is left waiting for one at the end.
     queue = sorted(creatures.items(), key=lambda item: -len(item[1].body.parts))
-    jobs = (
-        Job(creature.body, creature.controller, experiment.task, physics, trial, bars.get(identity))
+    outcomes = evaluator.run(
+        Job(creature.body, creature.controller, task_rules, physics, trial, bars.get(identity))
         for identity, creature in queue
+        for task_rules, trial in zip(rules, trials, strict=True)
     )
-    for (identity, creature), outcome in zip(queue, evaluator.run(jobs), strict=True):
+    for identity, creature in queue:
+        outcome = over_tasks(list(islice(outcomes, len(rules))), experiment.selection)
         showings[identity] = Showing(outcome, len(creature.body.parts), creature.body.limbs)
     if all(showing.outcome.fitness is None for showing in showings.values()):
         (status, reason), _ = Counter((s.outcome.status, s.outcome.reason) for s in showings.values()).most_common()[0]
@@ -55,6 +61,18 @@ def score_generation(population: Population[Gene], experiment: Experiment, evalu
             "The run is kept; resume it with other settings"
         )
     return showings
+
+
+def over_tasks(outcomes: Sequence[Outcome], selection: SelectionSettings) -> Outcome:
+    """One outcome from those on each task. A failure on any task is a failure."""
+    total = replace(
+        next((outcome for outcome in outcomes if outcome.status != "ok"), outcomes[0]),
+        simulated_seconds=sum(outcome.simulated_seconds for outcome in outcomes),
+        engine_seconds=sum(outcome.engine_seconds for outcome in outcomes),
+    )
+    if total.status != "ok":
+        return total
+    return replace(total, fitness=selection.combined([outcome.fitness or 0.0 for outcome in outcomes]))
 
 
 def _bars(individuals: Sequence[Individual[Gene]], state: State[Gene]) -> dict[int, float]:

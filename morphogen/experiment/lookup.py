@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from morphogen.bundled import bundled
-from morphogen.envs.task import DEFAULT_TASK, Task, TaskLike, load_task
+from morphogen.envs.rules import Rules
+from morphogen.envs.task import DEFAULT_TASK, TaskLike, load_task
 from morphogen.errors import InputError, suggest
 from morphogen.experiment.run import Run
 from morphogen.experiment.settings import MAX_SEED, Experiment
 from morphogen.schema import merge
 from morphogen.sim.settings import Physics
 from morphogen.store.robot import Heredity, Robot, read_robot
+
+MAX_TRIALS = 100_000
 
 RobotLike = Robot | Run | str | os.PathLike[str]
 
@@ -48,16 +51,23 @@ def heredity_of(robot: Robot) -> Heredity:
 
 def conditions_for(
     robot: Robot | None, task: TaskLike | None, settings: Mapping[str, Any] | None
-) -> tuple[Task, Physics]:
+) -> tuple[Rules, Physics]:
     """The robot's own task and physics, unless `task` or `settings` say otherwise."""
     own_task, own_physics = (robot.task, robot.physics) if robot else (None, None)
     base = Experiment(task=load_task(task or own_task or DEFAULT_TASK), physics=own_physics or Physics())
     changed = base.changed(settings or {})
     if unused := merge({}, settings or {}).keys() - {"task", "physics"}:
         raise InputError(f"settings: '{min(unused)}' has no effect here; only task.* and physics.* do")
-    return changed.task, changed.physics
+    if changed.further_tasks:
+        raise InputError("settings: give several tasks with --task, once for each")
+    return Rules.of(changed.task), changed.physics
 
 
 def check_seed(seed: int) -> None:
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"seed = {seed}: it should be between 0 and {MAX_SEED}")
+
+
+def check_trials(trials: int) -> None:
+    if not 1 <= trials <= MAX_TRIALS:
+        raise InputError(f"trials = {trials}: it should be between 1 and {MAX_TRIALS}")

@@ -59,6 +59,7 @@ def evolve(
     if ancestor:
         inherited = to_data(heredity_of(ancestor).encoding) | experiment.encoding.model_dump(exclude_unset=True)
         experiment = experiment.changed({"encoding": inherited})
+    experiment.check_runnable()
     folder = unused_folder(experiment) if out is None else Path(out)
     with Evaluator(workers) as evaluator, exclusive(folder):
         if is_run(folder):
@@ -86,6 +87,7 @@ def resume(
         experiment = before.changed(
             {**(settings or {}), **({} if generations is None else {"generations": generations})}
         )
+        experiment.check_runnable()
         with transaction(run.folder, write=True) as database:
             done = count_generations(database)
             _check_change(run.folder, before, experiment, done)

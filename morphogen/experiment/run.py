@@ -74,7 +74,7 @@ class Run:
             champion = _champion(database)
             experiment = load_settings(database)[-1].experiment
         return {
-            "task": experiment["task"]["name"],
+            "tasks": [task["name"] for task in (experiment["task"], *experiment["further_tasks"])],
             "seed": experiment["seed"],
             "generations": len(history),
             "finished": bool(champion and champion.held_out_trials) and len(history) >= experiment["generations"],
@@ -111,6 +111,7 @@ def _describe(champion: Champion) -> dict[str, Any]:
         "held_out_trials": champion.held_out_trials,
         "individual": champion.individual,
         **champion.robot.summary(),
+        "verification": champion.verdict and champion.verdict.summary(),
     }
 
 

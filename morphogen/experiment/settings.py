@@ -1,17 +1,19 @@
 """An experiment: every setting of a run, and how files and overrides change them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, model_validator
 
 from morphogen.encoding.settings import EncodingSettings, MutationSettings
-from morphogen.envs.task import DEFAULT_TASK, Task, TaskLike, change_task, load_task
+from morphogen.envs.rules import Rules
+from morphogen.envs.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
+from morphogen.errors import InputError
 from morphogen.files import check_format, read_toml
 from morphogen.neat.settings import PopulationSettings
-from morphogen.schema import Settings, from_data, merge
+from morphogen.schema import AnyCase, Settings, from_data, merge
 from morphogen.sim.settings import Physics
 
 EXPERIMENT_FORMAT = 1
@@ -23,14 +25,21 @@ class SelectionSettings(Settings):
 
     coarsest_step: float = Field(default=2.0, ge=1, le=16)
     """Each generation draws a physics step between that of `physics.hz` and this many times it."""
+    combine: Annotated[Literal["mean", "min"], AnyCase] = "mean"
+    """How the scores on several tasks make one fitness."""
     stop_early: bool = True
-    """Whether a newborn's trial ends as soon as it falls far short of its parent's fitness."""
+    """Whether a newborn's trial ends as soon as it falls far short of its parent's fitness. Single tasks only."""
     finalists: int = Field(default=12, ge=1, le=1000)
     """Individuals that compete for champion at the end."""
     final_trials: int = Field(default=8, ge=1, le=1000)
     """Fresh trials on which the finalists are compared."""
     held_out_trials: int = Field(default=20, ge=1, le=1000)
     """Further fresh trials that give the champion's reported fitness."""
+    verify_trials: int = Field(default=16, ge=1, le=1000)
+    """Trials with which the champion is verified."""
+
+    def combined(self, scores: Sequence[float]) -> float:
+        return min(scores) if self.combine == "min" else sum(scores) / len(scores)
 
 
 class Experiment(Settings):
@@ -41,6 +50,8 @@ class Experiment(Settings):
     generations: int = Field(default=70, ge=1, le=10_000_000)
     """Length of the run."""
     task: Task = Field(default_factory=lambda: load_task(DEFAULT_TASK))
+    further_tasks: tuple[Task, ...] = Field(default=(), max_length=31)
+    """Filled in when `task` is a list."""
     population: PopulationSettings = PopulationSettings()
     mutation: MutationSettings = MutationSettings()
     encoding: EncodingSettings = EncodingSettings()
@@ -51,37 +62,57 @@ class Experiment(Settings):
         # A task may be given by name, and any table as a dict.
         def __init__(self, **settings: Any) -> None: ...
 
-    @field_validator("task", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _resolve_task(cls, task: object) -> Task:
-        return task if isinstance(task, Task) else change_task(load_task(DEFAULT_TASK), task, "Experiment")
+    def _resolve_tasks(cls, settings: Any) -> Any:
+        if not isinstance(settings, Mapping) or isinstance(settings.get("task"), Task) or "task" not in settings:
+            return settings
+        return {**settings, **_as_fields(change_tasks([load_task(DEFAULT_TASK)], settings["task"], "Experiment"))}
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return self.task, *self.further_tasks
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], task: TaskLike | None = None) -> "Experiment":
+    def load(cls, path: str | os.PathLike[str], tasks: Sequence[TaskLike] = ()) -> "Experiment":
         """Read an experiment file. A task file that it names is looked for beside it.
 
-        `task` takes the place of the task that the file names; the file's changes to it still apply.
+        `tasks` take the place of those that the file names; the file's changes to them still apply.
         """
         data = read_toml(Path(path))
         check_format(data.pop("format", EXPERIMENT_FORMAT), EXPERIMENT_FORMAT, path)
-        if task is None:
-            return cls().changed(data, path, Path(path).parent)
-        table = data.pop("task", None)
-        changes = {key: value for key, value in table.items() if key != "name"} if isinstance(table, dict) else {}
-        return cls(task=load_task(task)).changed(data | {"task": changes}, path)
+        if tasks:
+            data = merge(data, {"task.name": [load_task(task) for task in tasks]})
+        return cls().changed(data, path, Path(path).parent)
 
     @classmethod
     def stored(cls, data: Mapping[str, Any], source: object) -> "Experiment":
-        """Settings as a run keeps them: the task is spelt out, and its file is no longer needed."""
+        """Settings as a run keeps them: tasks are spelt out, and their files are no longer needed."""
         return from_data(cls, {**data, "task": from_data(Task, data["task"], source, "task")}, source)
 
     def changed(self, changes: Mapping[str, Any], source: object = "settings", folder: Path = Path()) -> "Experiment":
         """A copy with some settings changed, such as `{"population.size": 50}`."""
         tables = merge({}, changes)
-        task = change_task(self.task, tables.pop("task", {}), source, folder)
-        chosen = self.model_dump(exclude_unset=True, exclude={"task"})
-        return from_data(Experiment, merge(chosen, tables) | {"task": task}, source)
+        tasks = change_tasks(self.tasks, tables.pop("task", {}), source, folder)
+        chosen = self.model_dump(exclude_unset=True, exclude={"task", "further_tasks"})
+        return from_data(Experiment, merge(chosen | _as_fields(tasks), tables), source)
+
+    def check_runnable(self) -> None:
+        """Refuse what is valid to store, but cannot be evolved here."""
+        strength = max(self.encoding.limb_strength, self.encoding.trunk_strength)
+        for task in self.tasks:
+            Rules.of(task)
+            if strength > task.objective.strength:
+                raise InputError(
+                    f"encoding: a strength of {strength:g} is more than the task '{task.name}' pays for; "
+                    "lower it, or raise task.objective.strength"
+                )
 
     def scores_like(self, other: "Experiment") -> bool:
         """Whether a genome's scores under the two can be compared."""
-        return (self.task, self.physics, self.encoding) == (other.task, other.physics, other.encoding)
+        mine, theirs = ((each.tasks, each.physics, each.encoding, each.selection.combine) for each in (self, other))
+        return mine == theirs
+
+
+def _as_fields(tasks: Sequence[Task]) -> dict[str, Any]:
+    return {"task": tasks[0], "further_tasks": tuple(tasks[1:])}

@@ -31,7 +31,7 @@ def setting_tables(settings: Settings | None = None, name: str = "") -> Iterator
         [
             Entry(key, json.dumps(value), fields[key].description or "")
             for key, value in settings
-            if not isinstance(value, Settings)
+            if not isinstance(value, Settings) and key != "further_tasks"
         ],
     )
     for key, value in settings:

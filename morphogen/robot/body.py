@@ -106,6 +106,15 @@ class Body:
         return [part.joint for part in self.parts if part.joint]
 
     @property
+    def mass(self) -> float:
+        return sum(part.mass_and_inertia(self.density)[0] for part in self.parts)
+
+    @property
+    def strength(self) -> float:
+        """The highest torque of any joint for each m2 of its part's cross-section."""
+        return max((part.joint.torque / (math.pi * part.radius**2) for part in self.parts if part.joint), default=0.0)
+
+    @property
     def limbs(self) -> int:
         """The number of chains that leave the trunk."""
         trunk = {self.parts[0].name} | {part.name for part in self.parts if part.trunk}

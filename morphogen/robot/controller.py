@@ -13,9 +13,9 @@ MAX_NEURONS = 5_000
 MAX_CONNECTIONS = 20_000
 
 RHYTHM = "rhythm"
+RHYTHM_SIGNALS = ("rhythm_sin", "rhythm_cos")
 MOTOR = "motor"
 HEAD_SENSES = ("pitch", "roll", "goal_ahead", "goal_left")
-PART_SENSES = ("angle", "speed", "touch")
 
 _Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
 
@@ -77,7 +77,7 @@ def check_wiring(body: Body, controller: Controller) -> None:
     sources = dict.fromkeys([RHYTHM, *sense_names(body)])
     motors = motor_names(body)
     for neuron in controller.neurons:
-        if neuron.name in sources:
+        if neuron.name in sources or neuron.name in RHYTHM_SIGNALS:
             raise ValueError(f"the neuron '{neuron.name}' has the name of a sense or another neuron; rename it")
         if neuron.name.endswith(f"/{MOTOR}") and neuron.name not in motors:
             raise ValueError(f"the neuron '{neuron.name}' has no joint to drive; {suggest(neuron.name, motors)}")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from xml.sax.saxutils import quoteattr
 
 from morphogen.robot.body import Body, Joint, Part
+from morphogen.robot.colours import colour_of
 from morphogen.robot.geometry import add, pitch_and_yaw
 
 # URDF requires a joint speed limit. PyBullet ignores it.
@@ -27,32 +28,39 @@ def to_urdf(body: Body, name: str, *, for_engine: bool = False) -> str:
     return "\n".join([*lines, "</robot>", ""])
 
 
-def _numbers(values: Iterable[float]) -> str:
+def joint_name(part: str) -> str:
+    return f"{part}_joint"
+
+
+def numbers(values: Iterable[float]) -> str:
     return " ".join([f"{value + 0.0:.9g}" for value in values])
 
 
 def _link(part: Part, name: str, density: float, for_engine: bool) -> list[str]:
     mass, axial, across = part.mass_and_inertia(density)
     tip = add(part.end, part.start, -1)
-    centre = _numbers(coordinate / 2 for coordinate in tip)
+    centre = numbers(coordinate / 2 for coordinate in tip)
     pitch, yaw = pitch_and_yaw(tip)
     # The inertial frame has x along the part, while URDF's round shapes lie along z.
-    along_z = f'<origin xyz="{centre}" rpy="{_numbers((0, pitch + math.pi / 2, yaw))}"/>'
+    along_z = f'<origin xyz="{centre}" rpy="{numbers((0, pitch + math.pi / 2, yaw))}"/>'
     size = f'radius="{part.radius:.9g}" length="{part.length:.9g}"'
     if for_engine:
         shapes = [f"{along_z}<geometry><capsule {size}/></geometry>"]
     else:
         cap = f'<geometry><sphere radius="{part.radius:.9g}"/></geometry>'
-        shapes = [f"{along_z}<geometry><cylinder {size}/></geometry>", cap, f'<origin xyz="{_numbers(tip)}"/>{cap}']
-    roles = ["collision"] if for_engine else ["visual", "collision"]
+        shapes = [f"{along_z}<geometry><cylinder {size}/></geometry>", cap, f'<origin xyz="{numbers(tip)}"/>{cap}']
+    elements = [f"<collision>{shape}</collision>" for shape in shapes]
+    if not for_engine:
+        colour = f'<material name={quoteattr(name)}><color rgba="{numbers(colour_of(part))} 1"/></material>'
+        elements += [f"<visual>{shape}{colour}</visual>" for shape in shapes]
     return [
         f"  <link name={quoteattr(name)}>",
         "    <inertial>",
-        f'      <origin xyz="{centre}" rpy="{_numbers((0, pitch, yaw))}"/>',
+        f'      <origin xyz="{centre}" rpy="{numbers((0, pitch, yaw))}"/>',
         f'      <mass value="{mass:.9g}"/>',
         f'      <inertia ixx="{axial:.9g}" iyy="{across:.9g}" izz="{across:.9g}" ixy="0" ixz="0" iyz="0"/>',
         "    </inertial>",
-        *(f"    <{role}>{shape}</{role}>" for role in roles for shape in shapes),
+        *(f"    {element}" for element in elements),
         "  </link>",
     ]
 
@@ -60,11 +68,11 @@ def _link(part: Part, name: str, density: float, for_engine: bool) -> list[str]:
 def _joint(part: Part, joint: Joint, parent: Part, names: dict[str, str]) -> list[str]:
     norm = math.hypot(*joint.axis)
     return [
-        f'  <joint name={quoteattr(names[part.name] + "_joint")} type="revolute">',
+        f'  <joint name={quoteattr(joint_name(names[part.name]))} type="revolute">',
         f"    <parent link={quoteattr(names[parent.name])}/>",
         f"    <child link={quoteattr(names[part.name])}/>",
-        f'    <origin xyz="{_numbers(add(part.start, parent.start, -1))}"/>',
-        f'    <axis xyz="{_numbers(component / norm for component in joint.axis)}"/>',
+        f'    <origin xyz="{numbers(add(part.start, parent.start, -1))}"/>',
+        f'    <axis xyz="{numbers(component / norm for component in joint.axis)}"/>',
         f'    <limit lower="{-joint.limit:.9g}" upper="{joint.limit:.9g}" effort="{joint.torque:.9g}"'
         f' velocity="{_VELOCITY_LIMIT:g}"/>',
         "  </joint>",

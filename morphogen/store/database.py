@@ -47,7 +47,7 @@ CREATE TABLE members (
 );
 CREATE TABLE champions (
     generations INTEGER PRIMARY KEY, individual INTEGER NOT NULL, fitness REAL, speed REAL,
-    trials INTEGER NOT NULL, robot TEXT NOT NULL
+    trials INTEGER NOT NULL, robot TEXT NOT NULL, verdict TEXT NOT NULL
 );
 COMMIT;
 """

@@ -8,6 +8,8 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
+from morphogen.evaluation.verification import Verdict
+from morphogen.schema import from_data
 from morphogen.store.database import RUN_FILE
 from morphogen.store.robot import Robot, robot_from_data, robot_json
 
@@ -28,6 +30,7 @@ class Champion:
     speed: float | None
     held_out_trials: int
     """0 while a run is unfinished; `fitness` is then the mean score during evolution."""
+    verdict: Verdict | None = None
 
 
 def current_versions() -> dict[str, str]:
@@ -65,14 +68,14 @@ def load_ancestor(database: Connection) -> Robot | None:
 
 def save_champion(database: Connection, generations: int, champion: Champion) -> None:
     figures = champion.individual, champion.fitness, champion.speed, champion.held_out_trials
-    database.execute(
-        "INSERT INTO champions VALUES (?, ?, ?, ?, ?, ?)", (generations, *figures, robot_json(champion.robot))
-    )
+    documents = robot_json(champion.robot), json.dumps(champion.verdict and champion.verdict.summary())
+    database.execute("INSERT INTO champions VALUES (?, ?, ?, ?, ?, ?, ?)", (generations, *figures, *documents))
 
 
 def load_champion(database: Connection, generations: int) -> Champion | None:
     """The champion that was chosen after that many generations, if the run ended there."""
-    row = database.execute(
-        "SELECT robot, individual, fitness, speed, trials FROM champions WHERE generations = ?", (generations,)
-    ).fetchone()
-    return Champion(_robot(row[0]), *row[1:]) if row else None
+    row = database.execute("SELECT * FROM champions WHERE generations = ?", (generations,)).fetchone()
+    if row is None:
+        return None
+    verdict = from_data(Verdict, json.loads(row["verdict"]), RUN_FILE)
+    return Champion(_robot(row["robot"]), row["individual"], row["fitness"], row["speed"], row["trials"], verdict)

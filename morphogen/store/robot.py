@@ -64,7 +64,7 @@ class Robot:
             "links": len(self.body.parts),
             "limbs": self.body.limbs,
             "body_length": self.body.length,
-            "mass": sum(part.mass_and_inertia(self.body.density)[0] for part in self.body.parts),
+            "mass": self.body.mass,
             "neurons": len(self.controller.neurons),
             "connections": len(self.controller.connections),
             "genes": len(genes),

@@ -1,6 +1,5 @@
 """Playing a robot in the PyBullet window, in real time."""
 
-import colorsys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -15,11 +14,8 @@ from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.worker import Worker, WorkerLost
 from morphogen.experiment.lookup import RobotLike, check_seed, conditions_for, label_of, load_robot
-from morphogen.robot.body import Part
 from morphogen.sim.settings import CONTROL_STEP
-from morphogen.sim.window import Colour, EngineError, Window
-
-_GOLDEN_RATIO = 0.618034
+from morphogen.sim.window import EngineError, Window
 
 
 def replay(
@@ -34,30 +30,34 @@ def replay(
     """Play trial after trial until the window closes. The rows are those that `evaluate` gives."""
     check_seed(seed)
     loaded = load_robot(robot)
-    chosen, physics = conditions_for(loaded, task, settings)
+    rules, physics = conditions_for(loaded, task, settings)
     if refused := refusal(loaded.body):
         raise InputError(f"{label_of(robot)}: {refused.reason}; move them apart")
     rows: list[Row] = []
     # PyBullet ends its process when it finds no display, so the window gets a process of its own.
     with closing(Worker()) as worker:
-        try:
-            worker.call(_open)
-        except (WorkerLost, EngineError):
-            raise MorphogenError(
-                "cannot open a window: there is no display, or it lacks OpenGL. `morphogen evaluate` needs none"
-            ) from None
+        open_window_in(worker)
         while not (once and rows):
-            job = Job(loaded.body, loaded.controller, chosen, physics, draw_trial(chosen, seed, len(rows)))
+            job = Job(loaded.body, loaded.controller, rules, physics, draw_trial(rules.task, seed, len(rows)))
             try:
                 outcome = worker.call(_play, job)
             except WorkerLost:
                 outcome = None
             if outcome is None:
                 break
-            rows.append(outcome.row(label_of(robot), chosen.name, len(rows)))
+            rows.append(outcome.row(label_of(robot), rules.task.name, len(rows)))
             if on_episode:
                 on_episode(rows[-1])
     return rows
+
+
+def open_window_in(worker: Worker) -> None:
+    try:
+        worker.call(_open)
+    except (WorkerLost, EngineError):
+        raise MorphogenError(
+            "cannot open a window: there is no display, or it lacks OpenGL. `morphogen evaluate` needs none"
+        ) from None
 
 
 @cache
@@ -72,24 +72,20 @@ def _open() -> None:
 def _play(job: Job) -> Outcome | None:
     """None if the user closed the window."""
     window = _window()
-    started = 0.0
-
-    def watch(episode: Episode) -> None:
-        nonlocal started
-        if episode.steps == 0:
-            window.paint([_colour(part) for part in job.body.parts])
-            window.aim(0.5 + job.body.length)
-            started = time.monotonic()
-        x, y, _ = window.centre_of_mass()
-        window.follow((x, y, 0.15))
-        time.sleep(max(started + episode.steps * CONTROL_STEP - time.monotonic(), 0))
-
     try:
-        return rollout(job, window, watch)
+        return rollout(job, window, RealTime(window))
     except EngineError:
         return None
 
 
-def _colour(part: Part) -> Colour:
-    """Parts that one gene grew share a hue."""
-    return colorsys.hsv_to_rgb((part.gene or 2 - part.trunk) * _GOLDEN_RATIO % 1, 0.6, 0.9)
+class RealTime:
+    """Keeps a window's view up to date, and holds an episode back to the pace of the clock."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._due = 0.0
+
+    def __call__(self, episode: Episode) -> None:
+        self._window.update(episode.steps == 0, episode.goal.target)
+        time.sleep(max(self._due - time.monotonic(), 0))
+        self._due = max(self._due, time.monotonic() - CONTROL_STEP) + CONTROL_STEP
