@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 
 import pytest
@@ -7,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 import morphogen as mg
 from morphogen.sim.bullet import Simulation
-from tests.support import tiny
+from tests.support import needs, tiny
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -35,8 +34,7 @@ def finished_run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def display():
-    if not shutil.which("Xvfb"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the window tests need Xvfb")
+    needs("Xvfb")
     reading, writing = os.pipe()
     command = ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset"]
     server = subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL)

@@ -1,6 +1,8 @@
 """Builders that tests in several folders share."""
 
 import json
+import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -9,8 +11,11 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 import morphogen as mg
 from morphogen.bundled import bundled
+from morphogen.envs.rules import Rules
 from morphogen.envs.trial import draw_trial
 from morphogen.evaluation.outcome import Job
 from morphogen.schema import merge
@@ -27,6 +32,7 @@ TINY = {
     "selection.finalists": 2,
     "selection.final_trials": 2,
     "selection.held_out_trials": 3,
+    "selection.verify_trials": 1,
 }
 TINY_OPTIONS = [word for key, value in TINY.items() for word in ("--set", f"{key}={value}")]
 COMMAND = [sys.executable, "-m", "morphogen"]
@@ -39,7 +45,7 @@ def tiny(settings=None, **keywords):
 def job(robot="quadruped", task="flat", trial=0, hz=240, **task_changes):
     robot = mg.load_robot(robot)
     task = mg.Experiment(task=task).changed({"task": task_changes}).task
-    return Job(robot.body, robot.controller, task, Physics(hz=hz), draw_trial(task, 0, trial))
+    return Job(robot.body, robot.controller, Rules.of(task), Physics(hz=hz), draw_trial(task, 0, trial))
 
 
 def with_controller(robot, **changes):
@@ -82,8 +88,19 @@ def contents(folder):
     return {table: query(folder, f"SELECT * FROM {table}") for table in tables} | {"champion": query(folder, latest)}
 
 
+def needs(program):
+    """Skip a test on a machine that lacks the program, but never in CI."""
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
+
+
+def blinded(robot):
+    links = mg.load_robot(robot).controller.connections
+    return with_controller(robot, connections=tuple(link for link in links if not link.source.startswith("goal_")))

@@ -72,11 +72,12 @@ class Simulation:
         self._forces = [joint.torque / substeps for joint in body.joints]
         self._gains = [1 / (physics.hz * physics.servo_time)] * len(self._joints)
         self._masses = [part.mass_and_inertia(body.density)[0] for part in body.parts]
-        self._mass_shares = np.array(self._masses) / sum(self._masses)
+        self._mass_shares = np.array(self._masses)[:, None] / sum(self._masses)
         # The engine reports the head's inertial frame; this turns it back to the body's axes.
         head = pybullet.getQuaternionFromEuler((0, *pitch_and_yaw(body.parts[0].direction)))
         self._head_to_body = pybullet.invertTransform((0, 0, 0), head)[1]
-        self._due_velocity = np.zeros(3)
+        if self._drag:
+            self._due_centre, self._due_velocity = np.array(self.centre_of_mass()), np.zeros(3)
         self._joint_speeds = [0.0] * len(self._joints)
         self.engine_seconds = 0.0
         self.work = self.net_work = 0.0
@@ -104,17 +105,24 @@ class Simulation:
 
     def _immerse(self, drag: Drag) -> None:
         centres, axes, velocities, spins = self.part_motion()
-        forces, offsets = drag.forces(axes, self._conserve_momentum(velocities, spins), spins)
+        self._conserve_momentum(centres, velocities, spins)
+        forces, offsets = drag.forces(axes, velocities, spins)
         self._due_velocity += forces.sum((0, 1)) * self._call_time / sum(self._masses)
+        self._due_centre += self._due_velocity * self._call_time
         for point_forces, points in zip(forces.tolist(), (centres + offsets).tolist(), strict=True):
             for link, (force, point) in enumerate(zip(point_forces, points, strict=True), start=-1):
                 pybullet.applyExternalForce(self.robot, link, force, point, pybullet.WORLD_FRAME, self.client)
 
-    def _conserve_momentum(self, velocities: Floats, spins: Floats) -> Floats:
-        """The engine leaks momentum, enough to swim through a vacuum. Keep only what drag gave."""
-        corrected: Floats = velocities + (self._due_velocity - (self._mass_shares[:, None] * velocities).sum(0))
-        pybullet.resetBaseVelocity(self.robot, corrected[0].tolist(), spins[0].tolist(), self.client)
-        return corrected
+    def _conserve_momentum(self, centres: Floats, velocities: Floats, spins: Floats) -> None:
+        """Put the centre of mass where drag alone would have brought it, in the engine and in the arrays.
+
+        The engine's errors in velocity, and in position too, are enough to swim through a vacuum.
+        """
+        centres += self._due_centre - (self._mass_shares * centres).sum(0)
+        velocities += self._due_velocity - (self._mass_shares * velocities).sum(0)
+        _, orientation = pybullet.getBasePositionAndOrientation(self.robot, self.client)
+        pybullet.resetBasePositionAndOrientation(self.robot, centres[0].tolist(), orientation, self.client)
+        pybullet.resetBaseVelocity(self.robot, velocities[0].tolist(), spins[0].tolist(), self.client)
 
     def _meter(self) -> None:
         _, speeds, _, torques = zip(*pybullet.getJointStates(self.robot, self._joints, self.client), strict=True)

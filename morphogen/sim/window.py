@@ -42,7 +42,7 @@ class Stage(Simulation):
     def _prop(self, shape: int, position: Vector, **looks: object) -> int:
         with silenced():
             visual = pybullet.createVisualShape(shape, physicsClientId=self.client, **looks)
-        prop: int = pybullet.createMultiBody(0, -1, visual, position, physicsClientId=self.client)
+            prop: int = pybullet.createMultiBody(0, -1, visual, position, physicsClientId=self.client)
         return prop
 
     def _show_target(self, target: Vector) -> None:

@@ -2,10 +2,11 @@ import csv
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import morphogen as mg
-from morphogen.analysis.batch import write_csv
+from morphogen.analysis.tables import write_csv
 from tests.support import robot_data, write_json
 
 SHORT = {"settings": {"task.duration": 0.5}, "workers": 0}
@@ -62,3 +63,21 @@ def test_a_name_stays_text_in_csv_and_numbers_stay_numbers():
     write_csv([row | {"fitness": -0.5}], Path("rows.csv"))
     (written,) = csv.DictReader(Path("rows.csv").read_text().splitlines())
     assert (written["robot"], written["fitness"]) == ("'" + robot.name, "-0.5")
+
+
+def test_the_summary_gives_students_interval_over_the_scored_trials():
+    rows = [{"robot": "r", "task": "t", "trial": n, "status": "ok", "fitness": n, "speed": 1} for n in range(5)]
+    rows[4] |= {"status": "crashed", "fitness": None}
+    first, again = mg.summarise(rows + rows[:1])
+    assert (first["trials"], first["scored"], first["fitness"]) == (5, 4, 1.5)
+    assert first["fitness_margin"] == pytest.approx(3.182 * 1.291 / 2, rel=1e-3)
+    assert again["fitness_margin"] is None
+
+
+def test_trajectories_are_saved_on_request_and_agree_with_their_rows():
+    good, bad = mg.evaluate(["hexapod", "missing"], trials=1, trajectories="paths", **SHORT)
+    assert bad["trajectory"] is None
+    with np.load(good["trajectory"], allow_pickle=False) as saved:
+        assert (saved["joint_angles"].shape, saved["part_centres"].shape) == ((16, 12), (16, 13, 3))
+        x = saved["centre_of_mass"][:, 0]
+        assert (x[-1] - x[0]) / saved["time"][-1] == pytest.approx(good["speed"])

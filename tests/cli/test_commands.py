@@ -60,7 +60,8 @@ def test_init_writes_a_file_that_evolve_reads_and_never_overwrites_it():
 def test_list_names_the_bundled_robots_and_tasks():
     listed = cli_json("list")
     assert "quadruped" in [robot["name"] for robot in listed["robots"]]
-    assert all(task["name"] in cli("list").stdout for task in listed["tasks"][:1])
+    assert {task["name"] for task in listed["tasks"]} == {"flat", "rough", "slope", "stairs", "follow", "swim", "jump"}
+    assert "champion-flat" in cli("list").stdout
 
 
 def test_evaluate_writes_the_same_rows_as_json_and_csv():
@@ -91,6 +92,9 @@ def test_mutate_writes_a_robot_with_one_more_gene():
         ("evolve --out /dev/null/run", "cannot keep a run there"),
         ("evolve missing.toml", "missing.toml: cannot read it"),
         ("evolve --colour red", "No such option"),
+        ("evolve --set task.objective.kind=trvel", "did you mean 'travel'"),
+        ("evolve --plugin missing.py", "missing.py"),
+        ("verify quadruped --trials 0", "trials = 0"),
         ("resume nowhere", "not a run"),
         ("show quadruper", "did you mean 'quadruped'"),
         ("evaluate nobody", "no robot file"),
@@ -104,3 +108,10 @@ def test_bad_input_exits_2_before_any_work_and_leaves_nothing(words, message):
     result = cli(*words.split(), code=2)
     assert message in result.stderr
     assert not list(Path().iterdir())
+
+
+def test_verify_exits_1_for_a_score_that_is_not_real():
+    verdict = cli_json("verify", "quadruped", "--task", "jump", "--trials", 1, "--set", "task.duration=1", code=1)
+    assert verdict["passed"] is False
+    assert {"name": "held_out", "value": 0.0, "passed": False}.items() <= verdict["checks"][0].items()
+    assert "Verified" in cli("verify", "quadruped", "--trials", 2, "--set", "task.duration=3").stdout

@@ -73,8 +73,11 @@ def test_a_condition_on_the_digit_picks_one_sibling():
 
 
 def test_nothing_grows_into_occupied_space():
-    crowded = grow(Gene(6, Condition(trunk=(0.0, 0.1), depth=(0.2, 0.4)), replace(LEG, length=0.28, sweep=1.5)))
-    assert crowded.body.limbs < 6
+    middle = Gene(7, Condition(trunk=(0.15, 0.2), depth=(0.2, 0.4)), replace(LEG, length=0.28, sweep=-1.2, droop=0))
+    crowded = grow(
+        Gene(6, Condition(trunk=(0.0, 0.1), depth=(0.2, 0.4)), replace(LEG, length=0.28, sweep=1.2, droop=0)), middle
+    )
+    assert ("left0_a" in parts(crowded), "left1_a" in parts(crowded)) == (True, False)
     assert first_overlap(crowded.body) is None
 
 

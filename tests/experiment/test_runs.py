@@ -15,7 +15,7 @@ from morphogen.experiment.generation import training_physics
 from tests.evaluation.test_evaluator import gone
 from tests.support import COMMAND, TINY_OPTIONS, cli, cli_json, contents, query, tiny, wait_until
 
-LONG = 40
+LONG = 24
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ mg.resume("run", 9, workers=0)
 
 
 def test_a_full_disk_stops_the_run_with_a_message_and_loses_nothing(run, never_stopped):
-    room = Path("run/run.sqlite").stat().st_size + 20_000
+    room = Path("run/run.sqlite").stat().st_size + 30_000
     limited = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))}
     result = cli("resume", "run", "--generations", LONG, "--workers", 0, code=1, **limited)
     assert "Every whole generation is kept" in result.stderr
@@ -175,7 +175,7 @@ def test_a_run_from_a_robot_starts_with_its_genome_and_issues_new_markings(finis
 
 
 def test_a_run_in_which_nobody_is_viable_stops_and_names_the_cause(finished_run):
-    data = json.loads(mg.export(finished_run, "headless.json").read_text())
+    data = json.loads(mg.export(finished_run, "headless.json")[0].read_text())
     data["genome"]["genes"] = [gene for gene in data["genome"]["genes"] if gene["effect"]["kind"] != "segment"]
     Path("headless.json").write_text(json.dumps(data))
     with pytest.raises(mg.MorphogenError, match="inviable: no segment gene"):
@@ -195,3 +195,22 @@ def test_an_unreadable_run_is_refused_with_the_cause(run, damage, message):
     damage(Path("run/run.sqlite"))
     with pytest.raises(mg.InputError, match=message):
         run.summary()
+
+
+def test_a_run_on_several_tasks_combines_their_scores_and_verifies_each():
+    def first_scores(task, **settings):
+        run = mg.evolve(tiny(settings, task=task, generations=1), workers=0)
+        return run, [score for (score,) in query(run.folder, "SELECT score FROM members ORDER BY individual")]
+
+    alone = list(zip(*(first_scores(task)[1] for task in ("flat", "swim")), strict=True))
+    run, means = first_scores(["flat", "swim"])
+    assert means == pytest.approx([sum(pair) / 2 for pair in alone])
+    assert first_scores(["flat", "swim"], selection={"combine": "min"})[1] == [min(pair) for pair in alone]
+    summary = mg.resume(run, 2, workers=0).summary()
+    assert summary["tasks"] == ["flat", "swim"]
+    assert {check["task"] for check in summary["champion"]["verification"]["checks"]} == {"flat", "swim"}
+
+
+def test_motors_stronger_than_the_task_pays_for_are_refused():
+    with pytest.raises(mg.InputError, match=r"raise task\.objective\.strength"):
+        mg.evolve(tiny({"encoding.limb_strength": 9000}))

@@ -20,12 +20,13 @@ def test_the_template_holds_the_defaults_and_explains_each():
 
 @pytest.mark.parametrize("name", bundled("tasks"))
 def test_the_template_leaves_any_task_as_it_is(name):
-    assert load(experiment_template(), task=name).task == mg.load_task(name)
+    assert load(experiment_template(), tasks=[name]).task == mg.load_task(name)
 
 
 def test_a_file_as_people_type_it_reads_like_a_clean_one():
     clean = load('[task]\nname = "flat"\nduration = 4.0\n[population]\nsize = 20\n[physics]\nengine = "pybullet"')
-    typed = '\r\n[Task]\r\nName = "FLAT"\r\nduration = 4\r\n\r\n[POPULATION]\r\nsize = 20.0\r\n[physics]\r\nengine = "PyBullet"'
+    typed = '\r\n[Task]\r\nName = "FLAT"\r\nduration = 4\r\n\r\n[POPULATION]\r\nsize = 20.0\r\n'
+    typed += '[physics]\r\nengine = "PyBullet"'
     assert load(typed, "utf-8-sig") == clean
 
 
@@ -68,3 +69,8 @@ def test_a_wrong_file_is_refused_with_the_key_and_the_fix(text, message):
 def test_another_text_encoding_is_named_as_the_cause():
     with pytest.raises(mg.InputError, match="save it as UTF-8"):
         load("seed = 1", "utf-16")
+
+
+def test_changes_to_the_task_apply_to_every_task_of_a_list():
+    experiment = load('[task]\nname = ["rough", "swim"]\nduration = 3').changed({"task.settle": 1})
+    assert [(t.terrain.kind, t.duration, t.settle) for t in experiment.tasks] == [("rough", 3, 1), ("water", 3, 1)]

@@ -87,10 +87,13 @@ def test_a_survivor_carries_the_mean_of_its_scores():
 
 @pytest.mark.parametrize("threshold", [0.05, 50.0])
 def test_the_threshold_steers_toward_the_wanted_number_of_species(threshold):
-    search = population(size=100, species=6, threshold=threshold, pressure=1)
-    counts = [evolve(search, lambda i: i.id % 7, 1) and len(search.state.species) for _ in range(80)]
-    assert not 3 <= counts[0] <= 12
-    assert 4 <= sum(counts[-20:]) / 20 <= 9
+    def species_in_the_end(**settings):
+        search = population(size=100, species=6, threshold=threshold, **settings)
+        counts = [evolve(search, lambda each: each.id % 7, 1) and len(search.state.species) for _ in range(100)]
+        return sum(counts[-40:]) / 40
+
+    assert 3 <= species_in_the_end() <= 12
+    assert not 3 <= species_in_the_end(threshold_step=0) <= 12
 
 
 def test_a_population_rebuilt_from_its_state_goes_on_identically():

@@ -3,12 +3,15 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import morphogen as mg
 from morphogen.evaluation.rollout import rollout
 from morphogen.robot.body import MAX_LINKS, Body, Joint, Part
 from morphogen.sim.bullet import Simulation
+from morphogen.sim.drag import Drag
+from morphogen.sim.ground import Block, Ground
 from morphogen.sim.native import pybullet
 from morphogen.sim.settings import GRAVITY, Physics
 from tests.support import job
@@ -17,7 +20,7 @@ BOULDER = Part("boulder", (0, 0, 0), (0, 2, 0), 1.0)
 
 
 def aloft(simulation, body, hz=240):
-    simulation.reset(body, Physics(hz=hz), friction=1.0, heading=0.0, height=500.0)
+    simulation.reset(body, Physics(hz=hz), Ground(), friction=1.0, heading=0.0, height=500.0)
 
 
 def with_arm(torque):
@@ -60,7 +63,7 @@ def test_a_falling_body_meets_no_drag(simulation):
 
 @pytest.mark.parametrize("friction", [0.3, 0.9])
 def test_friction_is_the_trials_and_sliding_is_measured(simulation, friction):
-    simulation.reset(mg.load_robot("quadruped").body, Physics(), friction, 0.0, 0.0)
+    simulation.reset(mg.load_robot("quadruped").body, Physics(), Ground(), friction, 0.0, 0.0)
     steps(simulation, [0.0] * 8, 10)
     pybullet.resetBaseVelocity(simulation.robot, (3, 0, 0), physicsClientId=simulation.client)
     steps(simulation, [0.0] * 8, 6)
@@ -70,7 +73,7 @@ def test_friction_is_the_trials_and_sliding_is_measured(simulation, friction):
 
 def test_a_standing_body_touches_with_its_feet(simulation):
     body = mg.load_robot("quadruped").body
-    simulation.reset(body, Physics(), 1.0, 0.0, 0.005)
+    simulation.reset(body, Physics(), Ground(), 1.0, 0.0, 0.005)
     steps(simulation, [0.0] * 8, 15)
     assert {body.parts[index].name for index in simulation.touching()} == {
         p.name for p in body.parts if "shin" in p.name
@@ -95,7 +98,9 @@ def test_the_engine_uses_our_inertia(simulation):
 
 
 def test_the_heads_axes_are_the_bodys_whichever_way_its_capsule_lies(simulation):
-    simulation.reset(Body((Part("head", (0, 0, 0), (0.1, 0.2, 0.3), 0.05),)), Physics(), 1.0, math.pi / 2, 1.0)
+    simulation.reset(
+        Body((Part("head", (0, 0, 0), (0.1, 0.2, 0.3), 0.05),)), Physics(), Ground(), 1.0, math.pi / 2, 1.0
+    )
     assert sum(simulation.head_axes(), ()) == pytest.approx((0, 1, 0, -1, 0, 0, 0, 0, 1), abs=1e-6)
 
 
@@ -119,7 +124,49 @@ def test_an_episode_is_the_same_after_other_robots_as_in_a_fresh_engine(simulati
 def test_an_exported_urdf_loads_with_its_joints_and_mass(simulation):
     robot = mg.load_robot("hexapod")
     pybullet.resetSimulation(physicsClientId=simulation.client)
-    loaded = pybullet.loadURDF(str(mg.export(robot, "hexapod.urdf").absolute()), physicsClientId=simulation.client)
+    loaded = pybullet.loadURDF(str(mg.export(robot, "hexapod.urdf")[0].absolute()), physicsClientId=simulation.client)
     joints = pybullet.getNumJoints(loaded, simulation.client)
     mass = sum(pybullet.getDynamicsInfo(loaded, link, simulation.client)[0] for link in range(-1, joints))
     assert (joints, mass) == (12, pytest.approx(robot.summary()["mass"]))
+
+
+def test_metered_work_is_the_energy_that_the_motor_gave(simulation):
+    body = with_arm(0.01)
+    mass, _, across = body.parts[1].mass_and_inertia(500)
+    simulation.reset(body, Physics(), Ground(), 1.0, 0.0, 500.0, metered=True)
+    _, (speed,) = steps(simulation, [1.0], 6)
+    assert simulation.work == simulation.net_work == pytest.approx((across + mass * 0.15**2) * speed**2 / 2, rel=0.01)
+
+
+def test_watching_an_episode_does_not_change_it(simulation):
+    plain = job(duration=3)
+    expected = rollout(plain, simulation)
+    assert expected.measures["skating"] > 0
+    assert rollout(replace(plain, recorded=True), simulation) == expected
+    assert rollout(replace(plain, audited=True), simulation).speed == pytest.approx(expected.speed, abs=1e-6)
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.3])
+def test_blocks_start_just_ahead_of_the_body_and_bear_it(simulation, slope):
+    body = mg.load_robot("quadruped").body
+    simulation.reset(body, Physics(), Ground((Block((0, 9), (-9, 9), 0.5),), slope), 1.0, 0.3, 0.005)
+    steps(simulation, [0.0] * 8, 10)
+    assert simulation.penetration() < 0.002
+    assert simulation.head_axes()[2][2] == pytest.approx(math.cos(slope), abs=0.01)
+    above = (3 * math.cos(slope), 0, 3 * math.sin(slope) + 1)
+    pybullet.resetBasePositionAndOrientation(simulation.robot, above, (0, 0, 1, 0), simulation.client)
+    assert simulation.clearance() > 0.1
+    steps(simulation, [0.0] * 8, 30)
+    x, _, z = simulation.centre_of_mass()
+    assert z * math.cos(slope) - x * math.sin(slope) == pytest.approx(0.5 + 0.15, abs=0.03)
+
+
+@pytest.mark.parametrize(("density", "hz"), [(1000, 240), (1000, 480), (30_000, 60)])
+def test_drag_slows_a_part_across_far_more_than_along_and_never_reverses_it(density, hz):
+    rod = Body((Part("rod", (0, 0, 0), (0.2, 0, 0), 0.02),))
+    forces, _ = Drag(rod, density, 1 / hz).forces(np.array([[1.0, 0, 0]]), np.array([[0.1, 0.1, 0]]), np.zeros((1, 3)))
+    along, across, _ = -forces.sum((0, 1))
+    assert across / hz < rod.mass * 0.1
+    assert across > 5 * along > 0
+    if density == 1000:
+        assert across == pytest.approx(1000 / 2 * (0.04 * 0.24) * 0.1**2, rel=0.02)

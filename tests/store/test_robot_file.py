@@ -11,7 +11,7 @@ from tests.support import robot_data, write_json
 
 def test_an_evolved_robot_survives_its_file_exactly(finished_run):
     champion = finished_run.champion()
-    assert mg.load_robot(mg.export(champion, "champion.json")) == champion
+    assert mg.load_robot(mg.export(champion, "champion.json")[0]) == champion
     assert (champion.task.duration, champion.physics.hz) == (0.6, 120)
 
 
@@ -67,7 +67,7 @@ def test_a_broken_file_is_refused_with_its_name_and_the_cause(cause):
 
 
 def test_a_genome_with_a_repeated_marking_is_refused(finished_run):
-    data = json.loads(mg.export(finished_run, "champion.json").read_text())
+    data = json.loads(mg.export(finished_run, "champion.json")[0].read_text())
     data["genome"]["genes"][1]["marking"] = data["genome"]["genes"][0]["marking"]
     with pytest.raises(mg.InputError, match="markings should all differ"):
         mg.load_robot(write_json("bad.json", data))
