@@ -1,0 +1,30 @@
+from statistics import fmean
+
+import pytest
+
+import morphogen as mg
+from morphogen.bundled import bundled
+from morphogen.encoding.develop import Creature, develop
+from tests.support import blinded
+
+
+def fitness(robot, task):
+    return fmean(row["fitness"] for row in mg.evaluate(robot, task, trials=3, workers=0))
+
+
+@pytest.mark.parametrize("task", bundled("tasks"))
+def test_a_champion_grows_from_its_genome_and_beats_the_reference_robots(task):
+    champion = mg.load_robot(f"champion-{task}")
+    assert champion.task == mg.load_task(task)
+    grown = develop(champion.genome.genes, champion.genome.encoding)
+    assert isinstance(grown, Creature)
+    assert [(part.name, pytest.approx(part.end)) for part in grown.body.parts] == [
+        (part.name, part.end) for part in champion.body.parts
+    ]
+    assert fitness(champion, task) > max(fitness(name, task) for name in ("quadruped", "hexapod", "snake"))
+
+
+def test_the_follow_champion_steers_by_its_goal_sense():
+    rows = mg.evaluate("champion-follow", trials=3, workers=0)
+    assert all(sum(row["measures"][f"targets_{side}"] for row in rows) >= 2 for side in ("left", "right"))
+    assert fitness(blinded("champion-follow"), "follow") < 0.5 * fmean(row["fitness"] for row in rows)

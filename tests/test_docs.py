@@ -1,0 +1,53 @@
+import os
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, cli
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+) ?([^\n]*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("page", "language", "code"),
+    [
+        pytest.param(page, language, code, id=f"{page.stem}-{index}")
+        for page in PAGES
+        for index, (language, mark, code) in enumerate(blocks(page))
+        if mark == "test"
+    ],
+)
+def test_an_example_runs(page, language, code):
+    for _, mark, text in blocks(page):
+        if title := re.fullmatch(r'title="(.+)"', mark):
+            Path(title[1]).write_text(text)
+    if language == "python":
+        Path("example.py").write_text(code)
+        result = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+    else:
+        for line in code.splitlines():
+            assert cli(*shlex.split(line, comments=True)[1:]).stdout
+
+
+def test_the_settings_reference_is_up_to_date():
+    script = runpy.run_path(os.fspath(ROOT / "scripts" / "write_settings_doc.py"))
+    assert script["PAGE"].read_text() == script["page"](), "run scripts/write_settings_doc.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (page.parent / target).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(".", "").replace(" ", "-") for heading in headings]
