@@ -10,31 +10,33 @@ from typing import Any
 
 from morphogen.errors import InputError
 
-MAX_JSON_BYTES = 4_000_000
-MAX_TOML_BYTES = 64_000
+MAX_JSON_CHARACTERS = 4_000_000
+MAX_TOML_CHARACTERS = 64_000
 MAX_NESTING = 16
 
 
 def read_json(path: Path) -> dict[str, Any]:
-    return _read(path, "JSON", lambda text: json.loads(text, object_pairs_hook=_without_repeats), MAX_JSON_BYTES)
+    return _read(path, "JSON", lambda text: json.loads(text, object_pairs_hook=_without_repeats), MAX_JSON_CHARACTERS)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return _read(path, "TOML", tomllib.loads, MAX_TOML_BYTES)
+    return _read(path, "TOML", tomllib.loads, MAX_TOML_CHARACTERS)
 
 
 def _read(path: Path, language: str, parse: Callable[[str], Any], limit: int) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            raw = file.read(limit + 1)
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
-    if len(raw) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit:,} bytes for a {language} file")
-    try:
-        data = _fold_keys(parse(raw.decode("utf-8-sig")), MAX_NESTING)
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    if len(text) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} characters for a {language} file")
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty; save it again")
+    try:
+        data = _fold_keys(parse(text), MAX_NESTING)
     except RecursionError:
         raise InputError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels") from None
     except ValueError as error:
@@ -70,7 +72,7 @@ def check_format(found: object, supported: int, source: object) -> None:
 
 
 def _scratch_for(path: Path) -> Path:
-    if os.path.isdir(path):  # noqa: PTH112 - unlike Path.is_dir, this never raises
+    if os.path.isdir(path):
         raise InputError(f"{path}: is a folder; give the name of a file")
     scratch = path.with_name(f".{os.getpid()}.{path.name}")
     try:

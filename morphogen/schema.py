@@ -71,7 +71,8 @@ def _explain(problem: Any, schema: Mapping[str, Any], table: str) -> str:
         valid = list(_keys(schema, schema.get("$defs", {}), path))
         misplaced = [name for name in valid if name.endswith(f".{key}")]
         nearest = (misplaced or get_close_matches(str(key)[:100], valid, n=1, cutoff=0) or [""])[0]
-        return f"unknown key '{_dotted(table, *path, key)}'; did you mean '{_dotted(table, *path, nearest)}'?"
+        unknown, meant = _dotted(table, *path, key), _dotted(table, *path, nearest)
+        return f"unknown key '{unknown}'; did you mean '{meant}'? If not, remove it"
     if problem["type"] == "missing":
         return f"'{where}' is missing; add it"
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should", "it should")

@@ -22,6 +22,20 @@ RECIPES = {
     "swim": SMALL | {"seed": 5, "generations": 25, "encoding.max_links": 15},
     "jump": SMALL | {"seed": 6, "generations": 40},
 }
+# A blind walker gains nothing on `follow` by being fast, so the search there starts with walkers.
+GENERATIONS_ON_FLAT = {"follow": 15}
+
+
+def evolve(task: str, runs: Path, workers: int | None) -> mg.Run:
+    experiment = mg.Experiment(task=task).changed(RECIPES[task])
+    folder = runs / f"{task}-seed{experiment.seed}"
+    common = {"workers": workers, "on_progress": lambda progress: print(progress, flush=True)}
+    prelude = GENERATIONS_ON_FLAT.get(task, 0)
+    if not folder.exists():
+        mg.evolve(experiment.changed({"task": "flat", "generations": prelude} if prelude else {}), folder, **common)
+    if mg.Run(folder).summary()["generations"] < prelude:
+        mg.resume(folder, **common)
+    return mg.resume(folder, experiment.generations, settings={"task": task}, **common)
 
 
 def main() -> None:
@@ -31,13 +45,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     for task in options.tasks:
-        experiment = mg.Experiment(task=task).changed(RECIPES[task])
-        folder = options.out / f"{task}-seed{experiment.seed}"
-        common = {"workers": options.workers, "on_progress": lambda progress: print(progress, flush=True)}
-        if folder.exists():
-            run = mg.resume(folder, experiment.generations, **common)
-        else:
-            run = mg.evolve(experiment, folder, **common)
+        run = evolve(task, options.out, options.workers)
         mg.export(replace(run.champion(), name=f"champion-{task}"), ROBOTS / f"champion-{task}.json")
         champion = run.summary()["champion"]
         failed = [check["name"] for check in champion["verification"]["checks"] if not check["passed"]]

@@ -75,7 +75,7 @@ def evaluate(
 
 def _expand(robots: Iterable[RobotLike]) -> Iterator[RobotLike]:
     for robot in robots:
-        if isinstance(robot, Robot | Run) or not os.path.isdir(robot) or is_run(robot):  # noqa: PTH112
+        if isinstance(robot, Robot | Run) or not os.path.isdir(robot) or is_run(robot):
             yield robot
             continue
         visible = (path for path in Path(robot).iterdir() if not path.name.startswith("."))

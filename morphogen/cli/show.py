@@ -19,7 +19,7 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Summarise a run or a robot."""
-    if os.path.isdir(subject):  # noqa: PTH112 - unlike Path.is_dir, this never raises
+    if os.path.isdir(subject):
         run = mg.Run(subject)
         if as_json:
             print_json(run.summary())

@@ -109,7 +109,7 @@ def load_task(task: TaskLike, folder: Path = Path()) -> Task:
         return task
     known = bundled("tasks")
     path = known.get(str(task).lower(), folder / task)
-    if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, this never raises
+    if not os.path.exists(path) or os.path.isdir(path):
         raise InputError(f"'{task}' is neither a task file nor a bundled task; {suggest(str(task), known)}")
     data = read_toml(path)
     check_format(data.pop("format", TASK_FORMAT), TASK_FORMAT, path)
@@ -126,4 +126,8 @@ def change_tasks(tasks: Sequence[Task], change: object, source: object, folder: 
     chosen: list[Any] = list(named) if isinstance(named, list | tuple) else [named, *tasks[1:]]
     if not chosen or not all(isinstance(each, Task | str | os.PathLike) for each in chosen):
         raise InputError(f"{source}: task = {named!r:.60}: it should be a task's name or file, or a list of them")
-    return [from_data(Task, merge(to_data(load_task(each, folder)), changes), source, "task") for each in chosen]
+    try:
+        loaded = [load_task(each, folder) for each in chosen]
+    except InputError as error:
+        raise InputError(f"{source}: task: {error}") from None
+    return [from_data(Task, merge(to_data(task), changes), source, "task") for task in loaded]

@@ -26,9 +26,9 @@ def load_robot(robot: RobotLike) -> Robot:
         return robot
     if isinstance(robot, Run):
         return robot.champion()
-    if os.path.isdir(robot):  # noqa: PTH112 - unlike Path's methods, these never raise
+    if os.path.isdir(robot):
         return Run(robot).champion()
-    if os.path.exists(robot):  # noqa: PTH110
+    if os.path.exists(robot):
         return read_robot(Path(robot))
     known = bundled("robots")
     if path := known.get(str(robot).lower()):

@@ -17,7 +17,7 @@ from morphogen.store.robot import Robot
 
 
 def is_run(folder: str | os.PathLike[str]) -> bool:
-    return os.path.isfile(Path(folder, RUN_FILE))  # noqa: PTH113 - unlike Path.is_file, this never raises
+    return os.path.isfile(Path(folder, RUN_FILE))
 
 
 def scoring_period(database: Connection) -> tuple[int, Experiment]:

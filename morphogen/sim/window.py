@@ -1,5 +1,7 @@
 """Simulations that can be seen: through a camera, or in the PyBullet window."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -81,10 +83,16 @@ class Window(Stage):
         with silenced():
             super().close()
 
+    def reset(self, *arguments: Any, **options: Any) -> None:
+        # The window would redraw after each call that builds the scene, which takes seconds.
+        pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_RENDERING, 0, physicsClientId=self.client)
+        super().reset(*arguments, **options)
+
     def _dress(self) -> None:
         super()._dress()
         self._focus = self.centre_of_mass()
         pybullet.resetDebugVisualizerCamera(self.distance, _YAW, _PITCH, self._focus, physicsClientId=self.client)
+        pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_RENDERING, 1, physicsClientId=self.client)
 
     def update(self, starting: bool, target: Vector | None) -> None:
         super().update(starting, target)

@@ -5,7 +5,7 @@ import pytest
 
 import morphogen as mg
 from morphogen.bundled import bundled
-from morphogen.files import MAX_JSON_BYTES
+from morphogen.files import MAX_JSON_CHARACTERS
 from tests.support import robot_data, write_json
 
 
@@ -41,7 +41,7 @@ BROKEN = {
     "one JSON object": lambda: "[]",
     "given twice": lambda: '{"name": "a", "name": "b"}',
     "nested deeper": lambda: "[" * 100_000,
-    "larger than the limit": lambda: " " * (MAX_JSON_BYTES + 1),
+    "larger than the limit": lambda: " " * (MAX_JSON_CHARACTERS + 1),
     "'body' is missing": lambda: "{}",
     "format 99 is newer": lambda: json.dumps(robot_data(format=99, wings=2)),
     "no cycle": lambda: edited((*PART, "joint", "parent"), "front_left_shin"),
