@@ -13,29 +13,27 @@ ROBOTS = Path(__file__).parent.parent / "robots"
 
 # `champion-flat` is a default run. The others are smaller, to keep all seven within an hour or so.
 SMALL = {"population.size": 80, "population.warm_up": 30, "encoding.max_links": 20}
+EELS_AND_ROWERS = {"segments": (3, 8), "limb_parts": (0, 2), "trunk_drive": 0.8}
 RECIPES = {
     "flat": {"seed": 1},
     "rough": SMALL | {"seed": 1, "generations": 40},
     "slope": SMALL | {"seed": 2, "generations": 40},
     "stairs": SMALL | {"seed": 3, "generations": 40},
-    "follow": SMALL | {"seed": 4, "generations": 40, "encoding.max_links": 15, "mutation.connect": 0.3},
-    "swim": SMALL | {"seed": 5, "generations": 25, "encoding.max_links": 15},
+    "follow": SMALL | {"seed": 4, "generations": 40, "mutation.connect": 0.3},
+    "swim": SMALL | {"seed": 5, "generations": 25, "encoding.max_links": 16, "founders": EELS_AND_ROWERS},
     "jump": SMALL | {"seed": 6, "generations": 40},
 }
-# A blind walker gains nothing on `follow` by being fast, so the search there starts with walkers.
-GENERATIONS_ON_FLAT = {"follow": 15}
+# A blind walker gains nothing on `follow` by being fast, so the search there starts from a walker.
+ANCESTORS = {"follow": "champion-slope"}
 
 
 def evolve(task: str, runs: Path, workers: int | None) -> mg.Run:
     experiment = mg.Experiment(task=task).changed(RECIPES[task])
     folder = runs / f"{task}-seed{experiment.seed}"
     common = {"workers": workers, "on_progress": lambda progress: print(progress, flush=True)}
-    prelude = GENERATIONS_ON_FLAT.get(task, 0)
-    if not folder.exists():
-        mg.evolve(experiment.changed({"task": "flat", "generations": prelude} if prelude else {}), folder, **common)
-    if mg.Run(folder).summary()["generations"] < prelude:
-        mg.resume(folder, **common)
-    return mg.resume(folder, experiment.generations, settings={"task": task}, **common)
+    if folder.exists():
+        return mg.resume(folder, experiment.generations, **common)
+    return mg.evolve(experiment, folder, start_from=ANCESTORS.get(task), **common)
 
 
 def main() -> None:

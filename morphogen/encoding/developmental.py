@@ -10,7 +10,7 @@ from morphogen.encoding.duplicate import Scope, duplicate, in_scope
 from morphogen.encoding.founders import founder
 from morphogen.encoding.genes import Gene, Genome, Limb, Segment, Synapse
 from morphogen.encoding.perturb import change_digits, perturb, shift_condition
-from morphogen.encoding.settings import EncodingSettings, MutationSettings
+from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
 from morphogen.encoding.structure import GENES_FOR_A_NEURON, add_neuron, add_random, connect, delete
 from morphogen.encoding.traits import trait_ranges
 from morphogen.neat.encoding import Mutation
@@ -19,20 +19,20 @@ from morphogen.seeds import Rng, pick
 
 
 class DevelopmentalEncoding:
-    def __init__(self, settings: EncodingSettings, rates: MutationSettings, ancestor: Genome | None = None) -> None:
-        """With an `ancestor`, the first founder is that genome and the rest are its mutants."""
+    def __init__(self, settings: EncodingSettings, rates: MutationSettings, founders: FounderSettings | Genome) -> None:
+        """If `founders` is a genome, the first founder is that one and the rest are its mutants."""
         self.settings = settings
         self.rates = rates
         self.max_genes = settings.max_genes
         self._ranges = trait_ranges(settings)
-        self._ancestor = ancestor
-        self._founders = 0
+        self._founders = founders
+        self._founded = 0
 
     def found(self, markings: Markings, rng: Rng) -> Genome:
-        self._founders += 1
-        if self._ancestor is None:
-            return founder(self._ranges, markings, rng)
-        return self._ancestor if self._founders == 1 else self.mutate(self._ancestor, markings, rng)[0]
+        self._founded += 1
+        if isinstance(self._founders, FounderSettings):
+            return founder(self._founders, self._ranges, markings, rng)
+        return self._founders if self._founded == 1 else self.mutate(self._founders, markings, rng)[0]
 
     def mutate(self, genome: Genome, markings: Markings, rng: Rng) -> tuple[Genome, tuple[Mutation, ...]]:
         steps = list(self._mutations(genome, markings, rng))

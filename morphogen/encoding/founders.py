@@ -3,7 +3,7 @@
 import math
 from typing import Any, get_args
 
-from morphogen.encoding.condition import MAX_DEPTH, MAX_SEGMENTS, PLACES, Condition
+from morphogen.encoding.condition import PLACES, Condition
 from morphogen.encoding.genes import (
     MOTOR_SLOT,
     Cell,
@@ -17,26 +17,26 @@ from morphogen.encoding.genes import (
     Sense,
     Synapse,
 )
+from morphogen.encoding.settings import FounderSettings
 from morphogen.encoding.traits import Range, Ranges
 from morphogen.neat.markings import Markings
 from morphogen.robot.controller import HEAD_SENSES, RHYTHM
 from morphogen.seeds import Rng, pick
 
 # Founders start on their feet, with a brisk rhythm, quick neurons and a moderate drive; later genes are free.
-_FOUNDER_SEGMENTS = (2, MAX_SEGMENTS - 2)
-_FOUNDER_DEPTH = (1, MAX_DEPTH - 1)
 _FOUNDER_DROOP = Range(0.1, 1.0)
 _FOUNDER_SWEEP = Range(-0.5, 0.5)
 _FOUNDER_DRIVE = Range(0.3, 1.2)
 
 
-def founder(ranges: Ranges, markings: Markings, rng: Rng) -> Genome:
+def founder(settings: FounderSettings, ranges: Ranges, markings: Markings, rng: Rng) -> Genome:
     """Five genes: a segment, a limb part, a rhythm, a motor neuron and the rhythm's link to it.
 
     Founders differ in how widely these are expressed, so some are stubby and some are centipedes.
     """
-    segments = int(rng.integers(*_FOUNDER_SEGMENTS, endpoint=True))
-    depth = int(rng.integers(*_FOUNDER_DEPTH, endpoint=True))
+    segments = int(rng.integers(*settings.segments, endpoint=True))
+    depth = int(rng.integers(*settings.limb_parts, endpoint=True))
+    drives_trunk = settings.trunk_drive > 0 and rng.random() < settings.trunk_drive
     stance = {"droop": _FOUNDER_DROOP, "sweep": _FOUNDER_SWEEP}
     frequency = ranges["rhythm"]["frequency"]
     tempo = {"frequency": Range(frequency.high - frequency.width / 2, frequency.high)}
@@ -45,7 +45,10 @@ def founder(ranges: Ranges, markings: Markings, rng: Rng) -> Genome:
         (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**_draw(ranges["limb"] | stance, rng))),
         (Condition(), Rhythm(**_draw(ranges["rhythm"] | tempo, rng))),
         (Condition(), Cell(MOTOR_SLOT, 0.0, ranges["neuron"]["time_constant"].low)),
-        (Condition(depth=(1 / PLACES["depth"], 1.0)), Synapse("self", "rhythm", MOTOR_SLOT, _FOUNDER_DRIVE.draw(rng))),
+        (
+            Condition(depth=(0.0 if drives_trunk else 1 / PLACES["depth"], 1.0)),
+            Synapse("self", "rhythm", MOTOR_SLOT, _FOUNDER_DRIVE.draw(rng)),
+        ),
     ]
     return tuple(Gene(markings.issue(("founder", effect.kind)), condition, effect) for condition, effect in genes)
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from morphogen.encoding.condition import MAX_DEPTH, MAX_SEGMENTS
 from morphogen.encoding.genes import MAX_GENES
 from morphogen.robot.body import MAX_LINKS
 from morphogen.schema import AnyCase, Ascending, Settings, Share
@@ -23,6 +24,8 @@ _EVENTS = (
 )
 _Size = Annotated[float, Field(ge=0.005, le=2)]
 _Sizes = Annotated[tuple[_Size, _Size], Ascending]
+_Segments = Annotated[int, Field(ge=1, le=MAX_SEGMENTS)]
+_LimbParts = Annotated[int, Field(ge=0, le=MAX_DEPTH)]
 _Frequency = Annotated[float, Field(ge=0, le=15)]
 
 
@@ -55,6 +58,17 @@ class EncodingSettings(Settings):
     """Slowest and fastest rhythm, in Hz."""
     clearance: float = Field(default=0.004, ge=0.001, le=0.1)
     """Space that a new part must leave to all others but its parent, in m."""
+
+
+class FounderSettings(Settings):
+    """How widely the five genes of the first generation are expressed."""
+
+    segments: Annotated[tuple[_Segments, _Segments], Ascending] = (2, 6)
+    """Fewest and most trunk segments."""
+    limb_parts: Annotated[tuple[_LimbParts, _LimbParts], Ascending] = (1, 3)
+    """Fewest and most parts along each limb."""
+    trunk_drive: Share = 0.0
+    """Share of founders whose rhythm bends the trunk as well as the limbs; it suits swimmers."""
 
 
 class MutationSettings(Settings):

@@ -119,7 +119,7 @@ def _population(database: Connection, experiment: Experiment) -> Population[Gene
         state = initial_state(experiment.population, experiment.seed, next_marking(genome or ()))
     elif not scoring_period(database)[1].scores_like(experiment):
         state = forget_scores(state)
-    encoding = DevelopmentalEncoding(experiment.encoding, experiment.mutation, genome)
+    encoding = DevelopmentalEncoding(experiment.encoding, experiment.mutation, genome or experiment.founders)
     return Population(encoding, experiment.population, state)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from morphogen.encoding.settings import EncodingSettings, MutationSettings
+from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
 from morphogen.envs.rules import Rules
 from morphogen.envs.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
 from morphogen.errors import InputError
@@ -53,6 +53,7 @@ class Experiment(Settings):
     further_tasks: tuple[Task, ...] = Field(default=(), max_length=31)
     """Filled in when `task` is a list."""
     population: PopulationSettings = PopulationSettings()
+    founders: FounderSettings = FounderSettings()
     mutation: MutationSettings = MutationSettings()
     encoding: EncodingSettings = EncodingSettings()
     physics: Physics = Physics()

@@ -10,7 +10,7 @@ from morphogen.encoding.condition import Condition
 from morphogen.encoding.develop import Inviable
 from morphogen.encoding.developmental import DevelopmentalEncoding
 from morphogen.encoding.genes import Cell, Gene, Limb, Relation, Rhythm, Segment, Sense, Synapse
-from morphogen.encoding.settings import EncodingSettings, MutationSettings
+from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
 from morphogen.neat.markings import Markings
 
 SETTINGS = EncodingSettings(max_links=60)
@@ -30,7 +30,7 @@ HEXAPOD = (
 @st.composite
 def evolved(draw):
     rng, markings = np.random.default_rng(draw(st.integers(0, 2**32))), Markings()
-    encoding = DevelopmentalEncoding(SETTINGS, RESTLESS)
+    encoding = DevelopmentalEncoding(SETTINGS, RESTLESS, FounderSettings())
     genome = encoding.found(markings, rng)
     for _ in range(draw(st.integers(0, 15))):
         markings.start_generation()

@@ -11,7 +11,7 @@ from morphogen.encoding.developmental import DevelopmentalEncoding
 from morphogen.encoding.duplicate import duplicate, in_scope
 from morphogen.encoding.genes import next_marking, role
 from morphogen.encoding.perturb import perturb
-from morphogen.encoding.settings import EncodingSettings, MutationSettings
+from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
 from morphogen.encoding.traits import Range, trait_ranges
 from morphogen.neat.alignment import crossover
 from morphogen.neat.markings import Markings
@@ -43,7 +43,7 @@ def test_duplication_is_neutral_and_stays_so_through_crossover(scope, genome, se
     assert gene.marking in mutation.sources
     assert [(copy.marking, copy.source) for copy in copies] == list(zip(mutation.genes, mutation.sources, strict=True))
 
-    blend = DevelopmentalEncoding(SETTINGS, RESTLESS).blend
+    blend = DevelopmentalEncoding(SETTINGS, RESTLESS, FounderSettings()).blend
     for combine in (lambda first, _: first, lambda first, second: blend(first, second, 1.3)):
         assert phenotype(develop(crossover(genome, child, combine), SETTINGS)) == before
     some = tuple(copy for copy in copies if data.draw(st.booleans()))
@@ -77,7 +77,9 @@ def test_equal_duplications_share_a_marking_and_different_ones_do_not():
 def test_a_marking_means_one_role_and_one_source_in_a_whole_search():
     settings = PopulationSettings(size=30)
     search = Population(
-        DevelopmentalEncoding(EncodingSettings(max_genes=14), RESTLESS), settings, initial_state(settings, 0)
+        DevelopmentalEncoding(EncodingSettings(max_genes=14), RESTLESS, FounderSettings()),
+        settings,
+        initial_state(settings, 0),
     )
     meanings, operators = defaultdict(set), set()
     for _ in range(25):
@@ -106,7 +108,11 @@ def test_perturbation_changes_only_the_genes_that_it_names_and_keeps_them_in_ran
 
 
 def test_founders_are_minimal_and_viable_and_differ_in_size():
-    encoding, markings, rng = DevelopmentalEncoding(SETTINGS, MutationSettings()), Markings(), np.random.default_rng(0)
+    encoding, markings, rng = (
+        DevelopmentalEncoding(SETTINGS, MutationSettings(), FounderSettings()),
+        Markings(),
+        np.random.default_rng(0),
+    )
     founders = [encoding.found(markings, rng) for _ in range(50)]
     assert {tuple(gene.marking for gene in genome) for genome in founders} == {(1, 2, 3, 4, 5)}
     assert len({len(develop(genome, SETTINGS).body.parts) for genome in founders}) >= 8
@@ -115,3 +121,10 @@ def test_founders_are_minimal_and_viable_and_differ_in_size():
 def test_angles_blend_the_short_way_round():
     circle = Range(0, 360, circular=True)
     assert (circle.between(350, 30, 0.5), circle.separation(350, 26)) == pytest.approx((10, 0.1))
+
+
+def test_founders_can_be_limbless_with_a_driven_trunk():
+    eels = FounderSettings(segments=(8, 8), limb_parts=(0, 0), trunk_drive=1)
+    genome = DevelopmentalEncoding(SETTINGS, MutationSettings(), eels).found(Markings(), np.random.default_rng(0))
+    eel = develop(genome, SETTINGS)
+    assert (len(eel.body.parts), eel.body.limbs, len(eel.controller.connections)) == (8, 0, 7)
