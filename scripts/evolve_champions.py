@@ -11,29 +11,32 @@ import morphogen as mg
 
 ROBOTS = Path(__file__).parent.parent / "robots"
 
-# `champion-flat` is a default run. The others are smaller, to keep all seven within an hour or so.
-SMALL = {"population.size": 80, "population.warm_up": 30, "encoding.max_links": 20}
-EELS_AND_ROWERS = {"segments": (3, 8), "limb_parts": (0, 2), "trunk_drive": 0.8}
+# `champion-flat` is a default run. The others are smaller, to keep all seven within about an hour.
+SMALL = {"population.size": 80, "population.warm_up": 30, "encoding.max_links": 20, "generations": 40}
+FEW_LONG_LEGS = {"founders": {"segments": (2, 4), "limb_parts": (2, 3)}, "encoding.max_links": 21}
+EELS_AND_ROWERS = {"founders": {"segments": (3, 8), "limb_parts": (0, 2), "trunk_drive": 0.8}, "encoding.max_links": 16}
+HEXAPODS = {"founders": {"segments": (2, 3), "limb_parts": (2, 2)}, "encoding.max_links": 15}
 RECIPES = {
     "flat": {"seed": 1},
-    "rough": SMALL | {"seed": 1, "generations": 40},
-    "slope": SMALL | {"seed": 2, "generations": 40},
-    "stairs": SMALL | {"seed": 3, "generations": 40},
-    "follow": SMALL | {"seed": 4, "generations": 40, "mutation.connect": 0.3},
-    "swim": SMALL | {"seed": 5, "generations": 25, "encoding.max_links": 16, "founders": EELS_AND_ROWERS},
-    "jump": SMALL | {"seed": 6, "generations": 40},
+    "rough": SMALL | FEW_LONG_LEGS | {"seed": 1},
+    "slope": SMALL | FEW_LONG_LEGS | {"seed": 2},
+    "stairs": SMALL | {"seed": 3},
+    "follow": SMALL | HEXAPODS | {"seed": 4, "generations": 30, "mutation.connect": 0.3},
+    "swim": SMALL | EELS_AND_ROWERS | {"seed": 5, "generations": 25},
+    "jump": SMALL | {"seed": 6},
 }
-# A blind walker gains nothing on `follow` by being fast, so the search there starts from a walker.
-ANCESTORS = {"follow": "champion-slope"}
+# A blind walker gains nothing on `follow` by being fast, so that search starts from a walker.
+WALKER = SMALL | HEXAPODS | {"seed": 4, "generations": 20}
 
 
-def evolve(task: str, runs: Path, workers: int | None) -> mg.Run:
-    experiment = mg.Experiment(task=task).changed(RECIPES[task])
+def evolve(task: str, recipe: dict, runs: Path, workers: int | None) -> mg.Run:
+    experiment = mg.Experiment(task=task).changed(recipe)
     folder = runs / f"{task}-seed{experiment.seed}"
     common = {"workers": workers, "on_progress": lambda progress: print(progress, flush=True)}
     if folder.exists():
         return mg.resume(folder, experiment.generations, **common)
-    return mg.evolve(experiment, folder, start_from=ANCESTORS.get(task), **common)
+    ancestor = evolve("flat", WALKER, runs / "walker", workers) if task == "follow" else None
+    return mg.evolve(experiment, folder, start_from=ancestor, **common)
 
 
 def main() -> None:
@@ -43,7 +46,7 @@ def main() -> None:
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     for task in options.tasks:
-        run = evolve(task, options.out, options.workers)
+        run = evolve(task, RECIPES[task], options.out, options.workers)
         mg.export(replace(run.champion(), name=f"champion-{task}"), ROBOTS / f"champion-{task}.json")
         champion = run.summary()["champion"]
         failed = [check["name"] for check in champion["verification"]["checks"] if not check["passed"]]
