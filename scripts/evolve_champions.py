@@ -38,7 +38,7 @@ RECIPES = {
         # With a distant target, speed still pays while there is no steering yet.
         ADAPT
         | {"task": {"name": "follow", "goal.distance": 12}, "seed": 8, "generations": 30, "mutation.connect": 0.4},
-        ADAPT | {"task": "follow", "seed": 9, "generations": 20},
+        ADAPT | {"task": "follow", "seed": 9, "generations": 45},
     ],
     "swim": [
         SMALL | EELS | {"task": "swim", "seed": 5, "generations": 25},
