@@ -11,6 +11,7 @@ from morphogen.errors import InputError, MorphogenError
 if TYPE_CHECKING:
     from morphogen.analysis.batch import evaluate
     from morphogen.analysis.export import export
+    from morphogen.analysis.knockouts import knockouts
     from morphogen.analysis.mutate import mutate
     from morphogen.analysis.tables import summarise
     from morphogen.analysis.verify import verify
@@ -22,8 +23,11 @@ if TYPE_CHECKING:
     from morphogen.experiment.loop import evolve, resume
     from morphogen.experiment.run import Run
     from morphogen.experiment.settings import Experiment
+    from morphogen.reporting import plots
+    from morphogen.reporting.report import report
     from morphogen.sim.ground import Block, Ground
     from morphogen.store.robot import Robot
+    from morphogen.viewer.render import render
     from morphogen.viewer.replay import replay
 
 __all__ = [
@@ -40,11 +44,15 @@ __all__ = [
     "evaluate",
     "evolve",
     "export",
+    "knockouts",
     "load_robot",
     "load_task",
     "mutate",
     "objective",
+    "plots",
+    "render",
     "replay",
+    "report",
     "resume",
     "summarise",
     "terrain",
@@ -53,26 +61,29 @@ __all__ = [
 
 # Imported on first use, so that `--help` is quick and workers load only what they need.
 _HOMES = {
-    "LocomotionEnv": "environment",
-    "summarise": "analysis.tables",
-    "verify": "analysis.verify",
-    "terrain": "envs.rules",
-    "objective": "envs.rules",
-    "Trace": "envs.trace",
-    "Ground": "sim.ground",
     "Block": "sim.ground",
     "Experiment": "experiment.settings",
+    "Ground": "sim.ground",
+    "LocomotionEnv": "environment",
     "Robot": "store.robot",
     "Run": "experiment.run",
     "Task": "envs.task",
+    "Trace": "envs.trace",
     "evaluate": "analysis.batch",
     "evolve": "experiment.loop",
     "export": "analysis.export",
+    "knockouts": "analysis.knockouts",
     "load_robot": "experiment.lookup",
     "load_task": "envs.task",
     "mutate": "analysis.mutate",
+    "objective": "envs.rules",
+    "render": "viewer.render",
     "replay": "viewer.replay",
+    "report": "reporting.report",
     "resume": "experiment.loop",
+    "summarise": "analysis.tables",
+    "terrain": "envs.rules",
+    "verify": "analysis.verify",
 }
 
 for _task in bundled("tasks"):
@@ -88,6 +99,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return import_module("importlib.metadata").version(__name__)
+        if name == "plots":
+            return import_module("morphogen.reporting.plots")
         if name not in _HOMES:
             raise AttributeError(f"module 'morphogen' has no attribute '{name}'")
         return getattr(import_module(f"morphogen.{_HOMES[name]}"), name)

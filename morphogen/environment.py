@@ -21,8 +21,11 @@ from morphogen.experiment.lookup import RobotLike, conditions_for, label_of, loa
 from morphogen.robot.network import Floats, Network, observation_names
 from morphogen.sim.bullet import Simulation
 from morphogen.sim.settings import CONTROL_HZ, CONTROL_STEP
-from morphogen.sim.window import Stage, Window
-from morphogen.viewer.replay import RealTime, open_window_in
+from morphogen.sim.window import Window
+from morphogen.viewer.playback import Playback
+from morphogen.viewer.raytrace import draw
+from morphogen.viewer.replay import open_window_in
+from morphogen.viewer.scene import Scene, posed, span_of
 
 _OBSERVATION_BOUND = 10.0
 
@@ -110,9 +113,19 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         return self._observe(episode), float(sum(info["terms"].values())), terminated, truncated, info
 
     def render(self) -> Any:
-        if self.render_mode != "rgb_array" or not isinstance(self._simulation, Stage):
+        if self.render_mode != "rgb_array" or self._episode is None:
             return None
-        return self._simulation.photograph(*self._image_size)
+        simulation, target, body = self._episode.simulation, self._episode.goal.target, self.robot.body
+        scene = Scene(
+            *posed(body, *simulation.part_motion()[:2]),
+            np.array(simulation.centre_of_mass()),
+            span_of(body) * (1 if target is None else 2),
+            blocks=simulation.blocks(),
+            slope=simulation.ground.slope,
+            water=simulation.ground.fluid is not None,
+            target=None if target is None else np.array(target),
+        )
+        return np.array(draw(scene, *self._image_size))
 
     def close(self) -> None:
         if self._simulation:
@@ -125,12 +138,8 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
             with closing(Worker()) as worker:
                 open_window_in(worker)
             window = Window()
-            self._show = RealTime(window)
+            self._show = Playback(window, interactive=False)
             return window
-        if self.render_mode == "rgb_array":
-            stage = Stage()
-            self._show = lambda episode: stage.update(episode.steps == 0, episode.goal.target)
-            return stage
         return Simulation()
 
     def _earned_so_far(self, episode: Episode, paid: Terms) -> Terms:

@@ -3,7 +3,7 @@
 import json
 import os
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -69,6 +69,12 @@ def check_format(found: object, supported: int, source: object) -> None:
     """Refuse a file from a later release before its new fields are reported as mistakes."""
     if isinstance(found, int | float) and found > supported:
         raise InputError(f"{source}: format {found} is newer than this release reads ({supported}); upgrade morphogen")
+
+
+def check_suffix(path: Path, known: Sequence[str]) -> str:
+    if path.suffix.lower() not in known:
+        raise InputError(f"{path}: unknown suffix '{path.suffix}'; use {' or '.join(known)}")
+    return path.suffix.lower()
 
 
 def _scratch_for(path: Path) -> Path:

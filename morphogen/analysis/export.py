@@ -7,9 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from morphogen.envs.episode import SPEED_SENSE_RANGE
-from morphogen.errors import InputError
 from morphogen.experiment.lookup import RobotLike, load_robot
-from morphogen.files import replacing
+from morphogen.files import check_suffix, replacing
 from morphogen.robot.mjcf import to_mjcf
 from morphogen.robot.network import Network
 from morphogen.robot.urdf import joint_name, to_urdf
@@ -26,8 +25,7 @@ def export(robot: RobotLike, out: str | os.PathLike[str]) -> list[Path]:
     Formats for other tools get the controller's weights beside them, and STL a file for each part.
     """
     path = Path(out)
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{path}: unknown suffix '{path.suffix}'; use one of {', '.join(_SUFFIXES)}")
+    check_suffix(path, _SUFFIXES)
     files = _files(load_robot(robot), path)
     with ExitStack() as stack:
         for file, content in files.items():

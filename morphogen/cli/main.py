@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from morphogen.cli import robots, runs, show
+from morphogen.cli import pictures, robots, runs, show
 from morphogen.cli.output import note
 from morphogen.errors import InputError, MorphogenError
 
@@ -14,8 +14,10 @@ app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable
 for function in (runs.evolve, runs.resume, runs.init, show.show):
     app.command()(function)
 app.command("list")(show.list_bundled)
-for action in (robots.evaluate, robots.verify, robots.mutate, robots.replay, robots.export):
+for action in (robots.evaluate, robots.verify, robots.mutate, robots.export):
     app.command()(action)
+for view in (pictures.replay, pictures.render, pictures.knockout, pictures.report):
+    app.command()(view)
 
 
 def _print_version(asked: bool) -> None:

@@ -26,6 +26,14 @@ def print_json(document: Any) -> None:
     print()
 
 
+def print_written(files: Sequence[object], as_json: bool) -> None:
+    names = list(map(str, files))
+    if as_json:
+        print_json({"file": names[0], "files": names})
+    else:
+        print("Wrote", ", ".join(names))
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=None, pad_edge=False, show_header=any(header))
     for title in header:

@@ -1,4 +1,4 @@
-"""Commands that work on robots: evaluate, verify, mutate, export and replay."""
+"""Commands that work on robots: evaluate, verify, mutate and export."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -19,7 +19,7 @@ from morphogen.cli.options import (
     load_plugins,
     parse_settings,
 )
-from morphogen.cli.output import cell_text, note, print_json, print_table
+from morphogen.cli.output import cell_text, note, print_json, print_table, print_written
 from morphogen.cli.progress import batch_progress
 from morphogen.cli.show import print_robot, print_verdict
 from morphogen.files import replacing
@@ -132,29 +132,4 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a robot to a file."""
-    written = mg.export(robot, out)
-    if as_json:
-        print_json({"file": str(out), "files": list(map(str, written))})
-    else:
-        print("Wrote", ", ".join(map(str, written)))
-
-
-def replay(
-    robot: RobotArgument,
-    task: TaskOption = None,
-    seed: TrialSeed = 0,
-    once: Annotated[bool, Option("--once", help="Exit after one episode.")] = False,
-    assignments: Assignments = None,
-    plugins: Plugins = None,
-    as_json: AsJson = False,
-) -> None:
-    """Play a robot in the PyBullet window."""
-
-    def report(row: dict[str, Any]) -> None:
-        scores = f"fitness {cell_text(row['fitness'])}, speed {cell_text(row['speed'])} m/s"
-        (note if as_json else print)(f"trial {row['trial']}: {row['reason'] or scores}")
-
-    load_plugins(plugins)
-    rows = mg.replay(robot, task, seed=seed, once=once, settings=parse_settings(assignments), on_episode=report)
-    if as_json:
-        print_json(rows)
+    print_written(mg.export(robot, out), as_json)

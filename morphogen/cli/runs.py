@@ -117,6 +117,8 @@ def _conclude(run: "mg.Run", plugins: list[Path] | None, as_json: bool) -> None:
     code = _plugin_options(plugins)
     for words in (
         ("replay", run.folder, *code),
+        ("render", run.folder, "--out", "champion.mp4", *code),
+        ("report", run.folder, "--out", "report.html", *code),
         ("evaluate", run.folder, "quadruped", "--task", "flat", "--task", "rough"),
         ("export", run.folder, "--out", "champion.urdf"),
         ("resume", run.folder, "--generations", 2 * summary["generations"], *code),

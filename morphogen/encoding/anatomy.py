@@ -48,7 +48,7 @@ def grow_body(expression: Expression, settings: EncodingSettings) -> list[Organ]
                 grown += pair
         buds = [(organ, organ.site.side) for organ in grown]
     for organ in organs:
-        expression.record(organ.gene, organ.site)
+        expression.record(organ.gene, organ.site, organ.part.name)
     return organs
 
 

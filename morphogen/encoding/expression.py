@@ -18,6 +18,8 @@ class Expression:
         """For each role, the winner at every site that development asked about."""
         self.territories: dict[int, dict[Site, None]] = defaultdict(dict)
         """For each marking, the sites at which that gene made something, in order."""
+        self.parts: dict[int, set[str]] = {}
+        """For each marking, the names of the parts at those sites."""
 
     def winner(self, contested: Hashable, site: Site) -> Gene | None:
         for gene in self.rivals.get(contested, ()):
@@ -26,5 +28,6 @@ class Expression:
                 return gene
         return None
 
-    def record(self, gene: Gene, site: Site) -> None:
+    def record(self, gene: Gene, site: Site, part: str) -> None:
         self.territories[gene.marking][site] = None
+        self.parts.setdefault(gene.marking, set()).add(part)

@@ -31,7 +31,7 @@ def grow_controller(organs: Sequence[Organ], expression: Expression, settings: E
     pacemaker = expression.winner("rhythm", organs[0].site)
     if pacemaker and isinstance(pacemaker.effect, Rhythm):
         frequency = trait_ranges(settings)["rhythm"]["frequency"].confine(pacemaker.effect.frequency)
-        expression.record(pacemaker, organs[0].site)
+        expression.record(pacemaker, organs[0].site, organs[0].part.name)
     return Controller(frequency, tuple(neurons.values()), tuple(connections))
 
 
@@ -53,7 +53,7 @@ def _grow_neurons(organs: Sequence[Organ], expression: Expression, settings: Enc
             if gene and isinstance(cell := gene.effect, Cell) and len(neurons) < MAX_NEURONS:
                 name = _neuron_name(organ, slot)
                 neurons[name] = Neuron(name, cell.bias, time_constants.confine(cell.time_constant), gene.marking)
-                expression.record(gene, organ.site)
+                expression.record(gene, organ.site, organ.part.name)
     return neurons
 
 
@@ -74,7 +74,7 @@ def _grow_connections(organs: Sequence[Organ], neurons: dict[str, Neuron], expre
             phase = synapse.phase - _lag(organ, expression) if synapse.source == RHYTHM else 0.0
             for source in _sources(synapse, relatives[synapse.relation], neurons):
                 connections.append(Connection(source, target, weight, phase, synapse.modulates, gene.marking))
-                expression.record(gene, organ.site)
+                expression.record(gene, organ.site, organ.part.name)
     return connections[:MAX_CONNECTIONS]
 
 
@@ -91,7 +91,7 @@ def _lag(organ: Organ, expression: Expression) -> float:
     gene = expression.winner("rhythm", organ.site)
     if gene is None or not isinstance(rhythm := gene.effect, Rhythm):
         return 0.0
-    expression.record(gene, organ.site)
+    expression.record(gene, organ.site, organ.part.name)
     on_the_right = organ.site.side > MIDLINE
     return rhythm.trunk_lag * organ.segment + rhythm.depth_lag * len(organ.path) + rhythm.side_lag * on_the_right
 

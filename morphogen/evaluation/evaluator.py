@@ -2,10 +2,10 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pickle import PicklingError
-from typing import Self
+from typing import Self, TypeVar
 
 from loky import BrokenProcessPool, cpu_count
 
@@ -14,6 +14,9 @@ from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.worker import Worker, WorkerLost
 from morphogen.sim.bullet import Simulation
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 MAX_WORKERS = 1024
 _JOBS_AHEAD = 16
@@ -61,23 +64,43 @@ class Evaluator:
         Only a few jobs are drawn ahead, so a lazy batch of any size fits in memory.
         """
         if self.workers == 0:
-            yield from (job if isinstance(job, Outcome) else _run(job) for job in jobs)
-            return
-        pending: deque[Future[Outcome]] = deque()
-        for job in jobs:
-            pending.append(self._threads.submit(self._dispatch, job))
-            if len(pending) > _JOBS_AHEAD * self.workers:
+            return (job if isinstance(job, Outcome) else _run(job) for job in jobs)
+        return self._in_order(self._dispatch, jobs, _JOBS_AHEAD)
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Share out any other work, such as drawing frames."""
+        if self.workers == 0:
+            return map(function, items)
+
+        def call(item: T) -> R:
+            try:
+                return self._worker().call(function, item)
+            except WorkerLost:
+                raise MorphogenError("a worker process died; the machine may be short of memory") from None
+
+        return self._in_order(call, items, 2)
+
+    def _in_order(self, function: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(self._threads.submit(function, item))
+            if len(pending) > ahead * self.workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
-    def _dispatch(self, job: Job | Outcome) -> Outcome:
-        if isinstance(job, Outcome):
-            return job
+    def _worker(self) -> Worker:
+        """The one that belongs to the calling thread."""
         if not hasattr(self._own, "worker"):
             self._own.worker = Worker()
             self._started.append(self._own.worker)
         worker: Worker = self._own.worker
+        return worker
+
+    def _dispatch(self, job: Job | Outcome) -> Outcome:
+        if isinstance(job, Outcome):
+            return job
+        worker = self._worker()
         timeout = self._timeout or _patience(job)
         failure = Outcome("crashed", reason="the worker process died")
         # A second try keeps accidents, such as a suspended laptop, out of the results.

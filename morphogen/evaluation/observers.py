@@ -43,6 +43,7 @@ class Auditor:
 class Recorder:
     def __init__(self) -> None:
         self._rows: dict[str, list[Any]] = defaultdict(list)
+        self._ground: dict[str, Any] = {}
 
     def __call__(self, episode: Episode) -> None:
         simulation = episode.simulation
@@ -58,8 +59,13 @@ class Recorder:
             "goal_direction": episode.goal.direction,
             "progress": episode.progress(),
         }
+        if episode.goal.target is not None:
+            readings["target"] = episode.goal.target
+        if episode.steps == 0:
+            ground = simulation.ground
+            self._ground = {"blocks": simulation.blocks(), "slope": ground.slope, "water": ground.fluid is not None}
         for name, reading in readings.items():
             self._rows[name].append(reading)
 
     def trajectory(self) -> dict[str, Floats]:
-        return {name: np.array(rows) for name, rows in self._rows.items()}
+        return {name: np.array(rows) for name, rows in (self._rows | self._ground).items()}

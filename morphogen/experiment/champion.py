@@ -33,12 +33,12 @@ def finalists(database: Connection, since: int, count: int) -> list[Individual[G
 
 def provisional_champion(database: Connection, since: int, experiment: Experiment) -> Champion:
     (leader,) = finalists(database, since, 1)
-    return Champion(_as_robot(leader, experiment), leader.id, leader.fitness, None, 0)
+    return Champion(as_robot(leader, experiment), leader.id, leader.fitness, None, 0)
 
 
 def choose_champion(contenders: Sequence[Individual[Gene]], experiment: Experiment, evaluator: Evaluator) -> Champion:
     selection = experiment.selection
-    robots = [_as_robot(contender, experiment) for contender in contenders]
+    robots = [as_robot(contender, experiment) for contender in contenders]
     finals = _trials(robots, Stream.FINAL, selection.final_trials, experiment, evaluator)
     ranks = [(sum(o.status == "ok" for o in outcomes), _means(outcomes)[0]) for outcomes in finals]
     winner = ranks.index(max(ranks))
@@ -69,7 +69,7 @@ def _trials(
     ]
 
 
-def _as_robot(individual: Individual[Gene], experiment: Experiment) -> Robot:
+def as_robot(individual: Individual[Gene], experiment: Experiment) -> Robot:
     creature = develop(individual.genome, experiment.encoding)
     if isinstance(creature, Inviable):
         raise MorphogenError(f"individual {individual.id} no longer grows a body: {creature.reason}")

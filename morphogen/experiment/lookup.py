@@ -20,8 +20,10 @@ MAX_TRIALS = 100_000
 RobotLike = Robot | Run | str | os.PathLike[str]
 
 
-def load_robot(robot: RobotLike) -> Robot:
+def load_robot(robot: RobotLike, generation: int | None = None) -> Robot:
     """A robot file, a run, which stands for its champion, or a bundled robot's name."""
+    if generation is not None:
+        return as_run(robot).champion(generation)
     if isinstance(robot, Robot):
         return robot
     if isinstance(robot, Run):
@@ -34,6 +36,12 @@ def load_robot(robot: RobotLike) -> Robot:
     if path := known.get(str(robot).lower()):
         return read_robot(path)
     raise InputError(f"'{robot}' is no robot file, run or bundled robot; {suggest(str(robot), known)}")
+
+
+def as_run(run: RobotLike) -> Run:
+    if isinstance(run, Robot):
+        raise InputError(f"'{run.name}' is a robot, and has no generations; give a run")
+    return run if isinstance(run, Run) else Run(run)
 
 
 def label_of(entry: RobotLike) -> str:

@@ -7,9 +7,10 @@ from typing import Any
 
 from morphogen.encoding.genes import Gene
 from morphogen.errors import InputError
-from morphogen.experiment.champion import provisional_champion
+from morphogen.experiment.champion import as_robot, provisional_champion
 from morphogen.experiment.settings import Experiment
 from morphogen.neat.individual import Individual
+from morphogen.schema import flatten
 from morphogen.store.database import RUN_FILE, transaction
 from morphogen.store.generations import count_generations, load_individual
 from morphogen.store.records import Champion, load_champion, load_settings
@@ -32,6 +33,11 @@ def scoring_period(database: Connection) -> tuple[int, Experiment]:
     return since, experiment
 
 
+def experiment_at(database: Connection, generation: int) -> Experiment:
+    record = [record for record in load_settings(database) if record.generation <= generation][-1]
+    return Experiment.stored(record.experiment, RUN_FILE)
+
+
 class Run:
     """Opens the run in a folder. Every call reads the file anew, so it can follow a live run."""
 
@@ -49,13 +55,49 @@ class Run:
         with transaction(self.folder) as database:
             return Experiment.stored(load_settings(database)[-1].experiment, self.folder)
 
-    def champion(self) -> Robot:
-        """The winner of the final trials or, until the run ends, the best so far."""
+    def champion(self, generation: int | None = None) -> Robot:
+        """The winner of the final trials or, until the run ends, the best so far; or a generation's best."""
+        if generation is None:
+            return self._current_champion().robot
+        return next(iter(self.species_best(generation).values()))
+
+    def champion_id(self, generation: int | None = None) -> int:
+        if generation is None:
+            return self._current_champion().individual
+        with transaction(self.folder) as database:
+            return self._leaders(database, generation)[0][1]
+
+    def species_best(self, generation: int | None = None) -> dict[int, Robot]:
+        """The best of each species in a generation, by default the last. The fittest comes first."""
+        with transaction(self.folder) as database:
+            generation = count_generations(database) - 1 if generation is None else generation
+            return {
+                species: as_robot(load_individual(database, identity), experiment_at(database, generation))
+                for species, identity in self._leaders(database, generation)
+            }
+
+    def _leaders(self, database: Connection, generation: int) -> list[tuple[int, int]]:
+        done = count_generations(database)
+        if done == 0:
+            raise self._empty()
+        if not 0 <= generation < done:
+            raise InputError(f"{self.folder}: has no generation {generation}; choose from 0 to {done - 1}")
+        rows = database.execute(
+            """SELECT species, individual FROM members WHERE generation = ? AND place = 0 AND fitness IS NOT NULL
+               ORDER BY fitness DESC, individual""",
+            (generation,),
+        )
+        return [(species, identity) for species, identity in rows]
+
+    def _current_champion(self) -> Champion:
         with transaction(self.folder) as database:
             champion = _champion(database)
         if champion is None:
-            raise InputError(f"{self.folder}: no generation is finished, so there is no champion yet; resume it")
-        return champion.robot
+            raise self._empty()
+        return champion
+
+    def _empty(self) -> InputError:
+        return InputError(f"{self.folder}: no generation is finished, so there is no champion yet; resume it")
 
     def individual(self, identity: int) -> Individual[Gene]:
         """Anyone who ever lived: the genome, the parents' ids and the mutations."""
@@ -88,7 +130,7 @@ class Run:
         """Every setting or software version that changed after the start, and when."""
         with transaction(self.folder) as database:
             records = load_settings(database)
-        tables = [_flatten({**record.experiment, "versions": record.versions}) for record in records]
+        tables = [flatten({**record.experiment, "versions": record.versions}) for record in records]
         return [
             {"generation": record.generation, "key": key, "old": old.get(key), "new": value}
             for record, old, new in zip(records[1:], tables, tables[1:], strict=False)
@@ -113,10 +155,3 @@ def _describe(champion: Champion) -> dict[str, Any]:
         **champion.robot.summary(),
         "verification": champion.verdict and champion.verdict.summary(),
     }
-
-
-def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-    return flat

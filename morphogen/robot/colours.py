@@ -1,13 +1,32 @@
-"""The colour of a part, the same in every view."""
+"""The colour of a gene and of the parts that it grows, the same in every view.
+
+Genes of one kind descend from one founder gene, so each kind has a band of hues. A gene's place in
+its band depends on its marking alone, and therefore never changes.
+"""
 
 import colorsys
 
 from morphogen.robot.body import Part
 
-_GOLDEN_RATIO = 0.618034
+Colour = tuple[float, float, float]
+
+_BANDS = {
+    "segment": (0.57, 0.10),
+    "limb": (0.05, 0.10),
+    "rhythm": (0.78, 0.05),
+    "neuron": (0.88, 0.04),
+    "connection": (0.33, 0.09),
+}
+# Multiples of these two numbers cover a square evenly, so near markings get distinct colours.
+_SPREAD = (0.7548777, 0.5698403)
 
 
-def colour_of(part: Part) -> tuple[float, float, float]:
-    """Red, green and blue from 0 to 1. Parts that one gene grew share a hue."""
-    plain_hue = 0.05 if part.trunk else 0.12
-    return colorsys.hsv_to_rgb(plain_hue if part.gene is None else part.gene * _GOLDEN_RATIO % 1, 0.6, 0.9)
+def gene_colour(kind: str, marking: int | None) -> Colour:
+    """Red, green and blue from 0 to 1."""
+    middle, reach = _BANDS[kind]
+    across, depth = (0.5, 0.5) if marking is None else (marking * step % 1 for step in _SPREAD)
+    return colorsys.hsv_to_rgb((middle + reach * (2 * across - 1)) % 1, 0.5 + 0.35 * depth, 0.98 - 0.25 * depth)
+
+
+def colour_of(part: Part) -> Colour:
+    return gene_colour("segment" if part.trunk or part.joint is None else "limb", part.gene)

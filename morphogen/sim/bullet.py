@@ -64,7 +64,8 @@ class Simulation:
             physicsClientId=client,
         )
         pybullet.setGravity(0, 0, -self.gravity, physicsClientId=client)
-        self.ground_ids = add_ground(client, ground, friction, foremost(body, heading), self._drawn)
+        self._front = foremost(body, heading)
+        self.ground_ids = add_ground(client, ground, friction, self._front, self._drawn)
         self.robot = add_body(client, body, ground.slope, heading, height, self._drawn)
 
         self._joints = list(range(len(body.joints)))
@@ -169,6 +170,11 @@ class Simulation:
             z += mass * position[2]
         total = sum(self._masses)
         return x / total, y / total, z / total
+
+    def blocks(self) -> Floats:
+        """Rows of x0, x1, y0, y1 and height, measured along the floor from the world's origin."""
+        rows = [(*np.add(block.x, self._front), *block.y, block.height) for block in self.ground.blocks]
+        return np.array(rows).reshape(-1, 5)
 
     def _contacts(self) -> Any:
         return pybullet.getContactPoints(self.robot, physicsClientId=self.client)

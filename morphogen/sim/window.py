@@ -1,9 +1,7 @@
-"""Simulations that can be seen: through a camera, or in the PyBullet window."""
+"""A simulation in the PyBullet window. What it adds is only to look at, so scores do not change."""
 
+from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from morphogen.robot.colours import colour_of
 from morphogen.robot.geometry import Vector, add
@@ -13,71 +11,21 @@ from morphogen.sim.native import pybullet, silenced
 EngineError = pybullet.error
 
 _YAW, _PITCH = -25.0, -22.0
-_BLOCK_COLOUR = (0.8, 0.74, 0.62, 1.0)
-_TARGET_COLOUR = (0.9, 0.2, 0.15, 1.0)
+_BLOCK_COLOUR = (0.9, 0.85, 0.75, 1.0)
+_TARGET_COLOUR = (0.15, 0.7, 0.3, 1.0)
 _SEABED_DEPTH = 1.5
+_TEXT_DISTANCE, _LINE_PIXELS = 0.3, 26
 
 
-class Stage(Simulation):
-    """What it adds is only to look at, so it scores as a plain simulation does."""
-
-    def __init__(self, client: int | None = None) -> None:
-        super().__init__(client, drawn=True)
-
-    def update(self, starting: bool, target: Vector | None) -> None:
-        """Call it after each step, and with `starting` after each reset."""
-        if starting:
-            self._dress()
-        if target is not None:
-            self._show_target(target)
-
-    def _dress(self) -> None:
-        for link, part in enumerate(self.body.parts, start=-1):
-            pybullet.changeVisualShape(self.robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
-        for blocks in self.ground_ids[1:]:
-            pybullet.changeVisualShape(blocks, -1, rgbaColor=_BLOCK_COLOUR, physicsClientId=self.client)
-        if self.ground.fluid is not None:
-            self._prop(pybullet.GEOM_PLANE, (0, 0, -_SEABED_DEPTH), rgbaColor=(0.45, 0.75, 0.9, 1))
-        self._target: int | None = None
-        self.distance = 0.5 + self.body.length
-
-    def _prop(self, shape: int, position: Vector, **looks: object) -> int:
-        with silenced():
-            visual = pybullet.createVisualShape(shape, physicsClientId=self.client, **looks)
-            prop: int = pybullet.createMultiBody(0, -1, visual, position, physicsClientId=self.client)
-        return prop
-
-    def _show_target(self, target: Vector) -> None:
-        if self._target is None:
-            self._target = self._prop(pybullet.GEOM_SPHERE, target, radius=0.12, rgbaColor=_TARGET_COLOUR)
-        pybullet.resetBasePositionAndOrientation(self._target, target, (0, 0, 0, 1), self.client)
-
-    def photograph(self, width: int, height: int) -> NDArray[np.uint8]:
-        """An RGB image, drawn in software."""
-        view = pybullet.computeViewMatrixFromYawPitchRoll(self.centre_of_mass(), self.distance, _YAW, _PITCH, 0, 2)
-        lens = pybullet.computeProjectionMatrixFOV(45, width / height, 0.05, 100)
-        pixels = pybullet.getCameraImage(
-            width,
-            height,
-            view,
-            lens,
-            lightDirection=(-1, -2, 4),
-            renderer=pybullet.ER_TINY_RENDERER,
-            flags=pybullet.ER_NO_SEGMENTATION_MASK,
-            physicsClientId=self.client,
-        )[2]
-        return np.asarray(pixels, dtype=np.uint8).reshape(height, width, 4)[..., :3].copy()
-
-
-class Window(Stage):
+class Window(Simulation):
     """With no display, opening one ends the process without raising."""
 
     def __init__(self) -> None:
         with silenced():
-            super().__init__(pybullet.connect(pybullet.GUI))
+            super().__init__(pybullet.connect(pybullet.GUI), drawn=True)
         # Dragging a part with the mouse would change the score.
         for feature in (pybullet.COV_ENABLE_GUI, pybullet.COV_ENABLE_MOUSE_PICKING):
-            pybullet.configureDebugVisualizer(feature, 0, physicsClientId=self.client)
+            self._switch(feature, False)
 
     def close(self) -> None:
         with silenced():
@@ -85,18 +33,68 @@ class Window(Stage):
 
     def reset(self, *arguments: Any, **options: Any) -> None:
         # The window would redraw after each call that builds the scene, which takes seconds.
-        pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_RENDERING, 0, physicsClientId=self.client)
+        self._switch(pybullet.COV_ENABLE_RENDERING, False)
         super().reset(*arguments, **options)
 
-    def _dress(self) -> None:
-        super()._dress()
-        self._focus = self.centre_of_mass()
-        pybullet.resetDebugVisualizerCamera(self.distance, _YAW, _PITCH, self._focus, physicsClientId=self.client)
-        pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_RENDERING, 1, physicsClientId=self.client)
-
     def update(self, starting: bool, target: Vector | None) -> None:
-        super().update(starting, target)
+        """Call it after each step, and with `starting` after each reset."""
+        if starting:
+            self._dress(target)
+        if target is not None:
+            self._move(self._target, target)
         # The camera eases after the body, and keeps the angle and zoom that the user chose.
-        self._focus = add(self._focus, add(self.centre_of_mass(), self._focus, -1), 0.2)
+        self._focus: Vector = add(self._focus, add(self.centre_of_mass(), self._focus, -1), 0.2)
         yaw, pitch, distance = pybullet.getDebugVisualizerCamera(self.client)[8:11]
         pybullet.resetDebugVisualizerCamera(distance, yaw, pitch, self._focus, physicsClientId=self.client)
+
+    def pressed_keys(self) -> list[str]:
+        events = pybullet.getKeyboardEvents(physicsClientId=self.client)
+        codes = [code for code, state in events.items() if state & pybullet.KEY_WAS_TRIGGERED]
+        return ["right" if code == pybullet.B3G_RIGHT_ARROW else chr(code) for code in codes if code >= 0]
+
+    def write(self, lines: Sequence[str]) -> None:
+        """Show text in the top left corner. PyBullet places it in the world, so it rides on props."""
+        _, height, view, lens, *_, distance, _ = pybullet.getDebugVisualizerCamera(self.client)
+        right, up, back = view[0:12:4], view[1:12:4], view[2:12:4]
+        corner = add(add(self._focus, back, distance - _TEXT_DISTANCE), right, -0.97 * _TEXT_DISTANCE / lens[0])
+        for row, text in enumerate(lines):
+            anchor, item, shown = self._lines.get(row) or (self._prop(pybullet.GEOM_SPHERE, radius=1e-5), -1, "")
+            self._move(anchor, add(corner, up, (1 - 2 * (row + 1) * _LINE_PIXELS / height) * _TEXT_DISTANCE / lens[5]))
+            if text != shown:
+                item = pybullet.addUserDebugText(
+                    text.encode("ascii", "replace").decode()[:200],
+                    (0, 0, 0),
+                    (0.1, 0.1, 0.15),
+                    1.2,
+                    parentObjectUniqueId=anchor,
+                    replaceItemUniqueId=item,
+                    physicsClientId=self.client,
+                )
+            self._lines[row] = anchor, item, text
+
+    def _dress(self, target: Vector | None) -> None:
+        for link, part in enumerate(self.body.parts, start=-1):
+            pybullet.changeVisualShape(self.robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
+        for blocks in self.ground_ids[1:]:
+            pybullet.changeVisualShape(blocks, -1, rgbaColor=_BLOCK_COLOUR, physicsClientId=self.client)
+        if self.ground.fluid is not None:
+            self._move(self._prop(pybullet.GEOM_PLANE, rgbaColor=(0.45, 0.75, 0.9, 1)), (0, 0, -_SEABED_DEPTH))
+        if target is not None:
+            self._target: int = self._prop(pybullet.GEOM_SPHERE, radius=0.12, rgbaColor=_TARGET_COLOUR)
+        self._lines: dict[int, tuple[int, int, str]] = {}
+        self._focus = self.centre_of_mass()
+        distance = 0.8 * self.body.length + (0.2 if target is None else 1.2)
+        pybullet.resetDebugVisualizerCamera(distance, _YAW, _PITCH, self._focus, physicsClientId=self.client)
+        self._switch(pybullet.COV_ENABLE_RENDERING, True)
+
+    def _prop(self, shape: int, **looks: object) -> int:
+        with silenced():
+            visual = pybullet.createVisualShape(shape, physicsClientId=self.client, **looks)
+            prop: int = pybullet.createMultiBody(0, -1, visual, physicsClientId=self.client)
+        return prop
+
+    def _move(self, prop: int, position: Vector) -> None:
+        pybullet.resetBasePositionAndOrientation(prop, position, (0, 0, 0, 1), self.client)
+
+    def _switch(self, feature: int, on: bool) -> None:
+        pybullet.configureDebugVisualizer(feature, on, physicsClientId=self.client)

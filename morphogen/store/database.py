@@ -81,6 +81,12 @@ def transaction(folder: Path, *, write: bool = False) -> Iterator[sqlite3.Connec
         yield connection
 
 
+def copy_database(folder: Path, destination: Path) -> None:
+    """Copy the run as it is at one moment, even while it is being written."""
+    with transaction(folder) as source, closing(sqlite3.connect(destination / RUN_FILE)) as copy:
+        source.backup(copy)
+
+
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     try:

@@ -52,9 +52,19 @@ class Robot:
     def __repr__(self) -> str:
         return f"<Robot {self.name!r}: {len(self.body.parts)} links, {self.body.limbs} limbs>"
 
+    def _repr_html_(self) -> str:
+        """In a notebook, the robot moving in 3D."""
+        from morphogen.reporting.player import notebook_html
+
+        return notebook_html(self)
+
     def expressed(self) -> set[int]:
         """The markings of the genes that make something when the genome develops."""
-        return set(express(self.genome.genes, self.genome.encoding).territories) if self.genome else set()
+        return set(self.parts_by_gene())
+
+    def parts_by_gene(self) -> dict[int, set[str]]:
+        """For each expressed gene, the names of the parts in which it acts."""
+        return express(self.genome.genes, self.genome.encoding).parts if self.genome else {}
 
     def summary(self) -> dict[str, Any]:
         genes = self.genome.genes if self.genome else ()

@@ -1,53 +1,64 @@
-"""Playing a robot in the PyBullet window, in real time."""
+"""Playing robots in the PyBullet window."""
 
-import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import cache
+from itertools import count
 from typing import Any
 
-from morphogen.envs.episode import Episode
 from morphogen.envs.task import TaskLike
 from morphogen.envs.trial import draw_trial
 from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.worker import Worker, WorkerLost
-from morphogen.experiment.lookup import RobotLike, check_seed, conditions_for, label_of, load_robot
-from morphogen.sim.settings import CONTROL_STEP
+from morphogen.experiment.lookup import RobotLike, as_run, check_seed, conditions_for, label_of, load_robot
 from morphogen.sim.window import EngineError, Window
+from morphogen.viewer.playback import Interrupted, Playback
 
 
 def replay(
     robot: RobotLike,
     task: TaskLike | None = None,
     *,
+    generation: int | None = None,
+    species: bool = False,
     seed: int = 0,
     once: bool = False,
     settings: Mapping[str, Any] | None = None,
     on_episode: Callable[[Row], None] | None = None,
 ) -> list[Row]:
-    """Play trial after trial until the window closes. The rows are those that `evaluate` gives."""
+    """Play trial after trial until the window closes. The rows are those that `evaluate` gives.
+
+    Of a run, `generation` plays the best at that time, and `species` the best of each in turn.
+    """
     check_seed(seed)
-    loaded = load_robot(robot)
-    rules, physics = conditions_for(loaded, task, settings)
-    if refused := refusal(loaded.body):
-        raise InputError(f"{label_of(robot)}: {refused.reason}; move them apart")
+    label = label_of(robot)
+    if species:
+        cast = {f"{label} species {key}": best for key, best in as_run(robot).species_best(generation).items()}
+    else:
+        cast = {label: load_robot(robot, generation)}
+    programme = [(name, each, *conditions_for(each, task, settings)) for name, each in cast.items()]
+    for name, each in cast.items():
+        if refused := refusal(each.body):
+            raise InputError(f"{name}: {refused.reason}; move them apart")
     rows: list[Row] = []
     # PyBullet ends its process when it finds no display, so the window gets a process of its own.
     with closing(Worker()) as worker:
         open_window_in(worker)
-        while not (once and rows):
-            job = Job(loaded.body, loaded.controller, rules, physics, draw_trial(rules.task, seed, len(rows)))
-            try:
-                outcome = worker.call(_play, job)
-            except WorkerLost:
-                outcome = None
-            if outcome is None:
-                break
-            rows.append(outcome.row(label_of(robot), rules.task.name, len(rows)))
-            if on_episode:
-                on_episode(rows[-1])
+        for trial in range(1) if once else count():
+            for name, each, rules, physics in programme:
+                job = Job(each.body, each.controller, rules, physics, draw_trial(rules.task, seed, trial))
+                try:
+                    result = worker.call(_play, job, f"{name} on {rules.task.name}, trial {trial}")
+                except WorkerLost:
+                    return rows
+                if result == "quit":
+                    return rows
+                if isinstance(result, Outcome):
+                    rows.append(result.row(name, rules.task.name, trial))
+                    if on_episode:
+                        on_episode(rows[-1])
     return rows
 
 
@@ -56,36 +67,30 @@ def open_window_in(worker: Worker) -> None:
         worker.call(_open)
     except (WorkerLost, EngineError):
         raise MorphogenError(
-            "cannot open a window: there is no display, or it lacks OpenGL. `morphogen evaluate` needs none"
+            "cannot open a window: there is no display, or it lacks OpenGL. "
+            "`morphogen render ROBOT --out FILE.mp4` needs none"
         ) from None
 
 
 @cache
-def _window() -> Window:
-    return Window()
+def _screen() -> tuple[Window, Playback]:
+    window = Window()
+    return window, Playback(window)
 
 
 def _open() -> None:
-    _window()
+    _screen()
 
 
-def _play(job: Job) -> Outcome | None:
-    """None if the user closed the window."""
-    window = _window()
-    try:
-        return rollout(job, window, RealTime(window))
-    except EngineError:
-        return None
-
-
-class RealTime:
-    """Keeps a window's view up to date, and holds an episode back to the pace of the clock."""
-
-    def __init__(self, window: Window) -> None:
-        self._window = window
-        self._due = 0.0
-
-    def __call__(self, episode: Episode) -> None:
-        self._window.update(episode.steps == 0, episode.goal.target)
-        time.sleep(max(self._due - time.monotonic(), 0))
-        self._due = max(self._due, time.monotonic() - CONTROL_STEP) + CONTROL_STEP
+def _play(job: Job, title: str) -> Outcome | str:
+    """The outcome, or the command with which the viewer broke the episode off."""
+    window, playback = _screen()
+    playback.title = title
+    while True:
+        try:
+            return rollout(job, window, playback)
+        except EngineError:
+            return "quit"
+        except Interrupted as command:
+            if str(command) != "restart":
+                return str(command)

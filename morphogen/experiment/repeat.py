@@ -1,0 +1,62 @@
+"""The commands that repeat a run."""
+
+import json
+import shlex
+
+from morphogen.bundled import bundled
+from morphogen.envs.task import DEFAULT_TASK
+from morphogen.experiment.run import Run
+from morphogen.experiment.settings import Experiment
+from morphogen.schema import flatten, to_data
+from morphogen.store.database import transaction
+from morphogen.store.generations import count_generations
+from morphogen.store.records import load_ancestor, load_settings
+
+ANCESTOR_FILE = "ancestor.json"
+
+
+def repeat_commands(run: Run) -> list[str]:
+    """One `evolve`, and a `resume` for each later change of settings."""
+    with transaction(run.folder) as database:
+        done, ancestor = count_generations(database), load_ancestor(database)
+        records = {
+            record.generation: record.experiment for record in load_settings(database) if record.generation < done
+        }
+    stages: list[tuple[int, Experiment]] = []
+    for start, data in records.items():
+        experiment = Experiment.stored(data | {"generations": 1}, run.folder)
+        if not stages or to_data(stages[-1][1]) != to_data(experiment):
+            stages.append((start, experiment))
+    before = Experiment(
+        generations=1, **({"encoding": ancestor.genome.encoding} if ancestor and ancestor.genome else {})
+    )
+    commands = []
+    for (start, experiment), end in zip(stages, [*(start for start, _ in stages[1:]), done], strict=True):
+        words = (
+            ["resume", "again"] if start else ["evolve", "--out", "again", *["--from", ANCESTOR_FILE] * bool(ancestor)]
+        )
+        words += ["--generations", str(end)] + ["--seed", str(experiment.seed)] * (start == 0)
+        for key, value in _differences(before, experiment).items():
+            words += ["--set", f"{key}={json.dumps(value, separators=(',', ':'), ensure_ascii=False)}"]
+        commands.append(shlex.join(["morphogen", *words]))
+        before = experiment
+    return commands
+
+
+def _differences(before: Experiment, after: Experiment) -> dict[str, object]:
+    changes: dict[str, object] = {}
+    if [task.name for task in before.tasks] != [task.name for task in after.tasks]:
+        known = bundled("tasks")
+        base = [task.name if task.name in known else DEFAULT_TASK for task in after.tasks]
+        before = before.changed({"task": base})
+        # One task of the user's own can be spelt out in settings; several need their files.
+        files = [task.name if task.name in known else f"{task.name}.toml" for task in after.tasks]
+        changes["task.name"] = files if after.further_tasks else base
+    old, new = flatten(to_data(before)), flatten(to_data(after))
+    skipped = ("seed", "further_tasks", "task.name", "task.description")
+    own_files = bool(after.further_tasks) and after.task.name not in bundled("tasks") and "task.name" in changes
+    return changes | {
+        key: value
+        for key, value in new.items()
+        if old.get(key) != value and key not in skipped and not (own_files and key.startswith("task."))
+    }

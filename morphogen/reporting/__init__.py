@@ -1,0 +1,1 @@
+"""Plots, the 3D player, and the report that holds them."""

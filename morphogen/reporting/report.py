@@ -1,0 +1,119 @@
+"""A run as one HTML page that opens offline."""
+
+import base64
+import io
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from morphogen.analysis.knockouts import DEFAULT_TRIALS, Knockout, knockouts
+from morphogen.analysis.verify import verify
+from morphogen.evaluation.verification import Verdict
+from morphogen.experiment.ancestry import MOST_ANCESTORS, ancestors
+from morphogen.experiment.lookup import RobotLike, as_run
+from morphogen.experiment.repeat import ANCESTOR_FILE, repeat_commands
+from morphogen.experiment.run import Run
+from morphogen.files import check_suffix, replacing
+from morphogen.reporting import plots
+from morphogen.reporting.genealogy import describe
+from morphogen.reporting.player import TEMPLATES, motion
+from morphogen.robot.body import Body
+from morphogen.robot.colours import gene_colour
+from morphogen.store.database import copy_database, transaction
+from morphogen.store.records import load_ancestor, load_settings
+from morphogen.store.robot import robot_json
+from morphogen.viewer.raytrace import draw
+from morphogen.viewer.scene import portrait, span_of
+
+_PORTRAIT_SIZE = (460, 320)
+
+
+def report(run: RobotLike, out: str | os.PathLike[str], *, workers: int | None = None) -> Path:
+    """Write the report of a finished or a live run to the file `out`."""
+    path, live = Path(out), as_run(run)
+    check_suffix(path, (".html", ".htm"))
+    live.champion_id()
+    with replacing(path) as scratch, tempfile.TemporaryDirectory(prefix="morphogen-") as folder:
+        # A live run moves on, and every section must show the same champion.
+        copy_database(live.folder, Path(folder))
+        page = TEMPLATES.get_template("report.html").render(_contents(Run(folder), workers))
+        scratch.write_text(page, encoding="utf-8")
+    return path
+
+
+def _contents(run: Run, workers: int | None) -> dict[str, Any]:
+    summary, champion, line = run.summary(), run.champion(), ancestors(run)
+    with transaction(run.folder) as database:
+        versions, origin = load_settings(database)[-1].versions, load_ancestor(database)
+    verdict = summary["champion"]["verification"]
+    if verdict is None:
+        checks = (check for task in run.experiment.tasks for check in verify(champion, task, workers=workers).checks)
+        verdict = Verdict(tuple(checks)).summary()
+    intact, *mutants = knockouts(champion, workers=workers)
+    span = max(span_of(ancestor.robot.body) for ancestor in line)
+    robots = {"champion.json": champion} | ({ANCESTOR_FILE: origin} if origin else {})
+    figures = {
+        "fitness": plots.fitness(run),
+        "species": plots.species(run),
+        "complexity": plots.complexity(run),
+        "body_genes": plots.gene_tree(run, plots.BODY_KINDS),
+        "brain_genes": plots.gene_tree(run, plots.BRAIN_KINDS),
+        "gait": plots.gait(champion),
+        "controller": plots.controller(champion),
+    }
+    return {
+        "title": f"{' and '.join(summary['tasks'])}, seed {summary['seed']}",
+        "summary": summary,
+        "verdict": verdict,
+        "motion": motion(champion),
+        "plots": {name: _svg(figure) for name, figure in figures.items()},
+        "most_ancestors": MOST_ANCESTORS,
+        "ancestors": [
+            {"caption": each.caption, "picture": _portrait(each.robot.body, span), **each.robot.summary()}
+            for each in line
+        ],
+        "intact": intact.fitness,
+        "knockout_trials": DEFAULT_TRIALS,
+        "knockouts": _knockout_rows(mutants, span_of(champion.body)),
+        "commands": repeat_commands(run),
+        "versions": versions,
+        "downloads": {
+            name: _embedded("application/json", robot_json(robot).encode()) for name, robot in robots.items()
+        },
+    }
+
+
+def _knockout_rows(mutants: Sequence[Knockout], span: float) -> list[dict[str, Any]]:
+    longest = max([1e-9, *(mutant.fitness or 0.0 for mutant in mutants)])
+    return [
+        mutant.summary()
+        | {
+            "name": describe(mutant.gene),
+            "colour": to_hex(gene_colour(mutant.gene.effect.kind, mutant.gene.marking)),
+            "bar": round(100 * max(mutant.fitness or 0.0, 0.0) / longest),
+            "picture": _portrait(mutant.body, span) if mutant.body and mutant.effect == "body" else None,
+        }
+        for mutant in sorted(mutants, key=lambda each: (each.fitness is not None, each.fitness))
+        if mutant.gene
+    ]
+
+
+def _embedded(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _portrait(body: Body, span: float) -> str:
+    buffer = io.BytesIO()
+    draw(portrait(body, span=span), *_PORTRAIT_SIZE).save(buffer, "JPEG", quality=88)
+    return _embedded("image/jpeg", buffer.getvalue())
+
+
+def _svg(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg", metadata={"Date": None})
+    return _embedded("image/svg+xml", buffer.getvalue())
