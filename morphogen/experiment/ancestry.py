@@ -10,6 +10,7 @@ from morphogen.store.generations import load_individual
 from morphogen.store.robot import Robot
 
 MOST_ANCESTORS = 12
+_LAST_FITNESS = "SELECT individual, fitness, max(generation) FROM members GROUP BY individual"
 _ADDING_OPERATORS = ("duplicate", "add_random", "connect", "add_neuron")
 
 
@@ -50,9 +51,6 @@ def ancestors(run: Run, generation: int | None = None) -> list[Ancestor]:
     changes = [each for n, each in enumerate(line) if n in (0, len(line) - 1) or plans[n] != plans[n - 1]]
     count = min(len(changes), MOST_ANCESTORS)
     return [changes[round(n * (len(changes) - 1) / max(count - 1, 1))] for n in range(count)]
-
-
-_LAST_FITNESS = "SELECT individual, fitness, max(generation) FROM members GROUP BY individual"
 
 
 def gene_origins(run: Run, robot: Robot) -> dict[int, Origin]:

@@ -14,7 +14,7 @@ from morphogen.reporting.style import BLUE, INK, ORANGE, literal, new_plot, sche
 from morphogen.robot.colours import colour_of
 from morphogen.robot.controller import MOTOR
 from morphogen.sim.settings import CONTROL_HZ, CONTROL_STEP
-from morphogen.viewer.films import record
+from morphogen.viewer.films import record_upright
 
 _SECONDS_OF_GAIT = 3
 _MOST_ARROWS = 400
@@ -23,7 +23,7 @@ _MOST_ARROWS = 400
 def gait(robot: RobotLike, task: TaskLike | None = None) -> Figure:
     """When each part presses on the ground late in a trial; for a swimmer, each joint's angle."""
     loaded = load_robot(robot)
-    trajectory = record(loaded, *conditions_for(loaded, task, None))
+    _, trajectory = record_upright(loaded, *conditions_for(loaded, task, None))
     late = slice(-_SECONDS_OF_GAIT * CONTROL_HZ, None)
     times, touch, parts = trajectory["time"][late], trajectory["touch"][late], loaded.body.parts
     shown = [index for index in range(len(parts)) if touch[:, index].any()] or list(range(1, len(parts)))
@@ -72,13 +72,19 @@ def controller(robot: RobotLike) -> Figure:
         if link.source == link.target:
             axes.plot(*places[link.source], "o", markersize=17, markerfacecolor="none", color=colour, alpha=0.7)
             continue
-        looks = {"alpha": 0.18 if shared else 0.8, "linewidth": 0.4 + 0.7 * min(abs(link.weight), 3), "color": colour}
-        shape = {"arrowstyle": "-|>", "mutation_scale": 8, "connectionstyle": "arc3,rad=0.2", "shrinkB": 5}
-        axes.add_patch(
-            FancyArrowPatch(
-                places[link.source], places[link.target], linestyle="--" if link.modulates else "-", **looks, **shape
-            )
-        )  # type: ignore[arg-type]
+        arrow = FancyArrowPatch(
+            places[link.source],
+            places[link.target],
+            arrowstyle="-|>",
+            connectionstyle="arc3,rad=0.2",
+            mutation_scale=8,
+            shrinkB=5,
+            color=colour,
+            alpha=0.25 if shared else 0.8,
+            linewidth=0.4 + 0.7 * min(abs(link.weight), 3),
+            linestyle="--" if link.modulates else "-",
+        )
+        axes.add_patch(arrow)
     for name, (x, y) in places.items():
         marker, face = ("o", INK if name.endswith(f"/{MOTOR}") else "white") if name in neurons else ("s", "#9aa1ab")
         axes.plot(x, y, marker, markerfacecolor=face, color=INK, markersize=7 if marker == "o" else 5)
@@ -92,11 +98,11 @@ def controller(robot: RobotLike) -> Figure:
 
 def _legend() -> list[Line2D]:
     marks = (("motor neuron", "o", INK), ("hidden neuron", "o", "white"), ("sense", "s", "#9aa1ab"))
-    lines = (("excites", ORANGE, "-"), ("inhibits", BLUE, "-"), ("scales", INK, "--"))
+    lines = (("excites", ORANGE, ()), ("inhibits", BLUE, ()), ("scales", INK, (3, 2)))
     return [
         *(
             Line2D([], [], label=text, marker=mark, markerfacecolor=face, color=INK, linestyle="")
             for text, mark, face in marks
         ),
-        *(Line2D([], [], label=text, color=colour, linestyle=dashes) for text, colour, dashes in lines),
+        *(Line2D([], [], label=text, color=colour, linestyle=(0, dashes)) for text, colour, dashes in lines),
     ]

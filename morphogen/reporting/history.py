@@ -33,8 +33,8 @@ def _sampled(database: Connection, select: str, rest: str = "") -> np.ndarray:
     return np.array([tuple(row) for row in rows], dtype=float)
 
 
-def _over_generations(label: str) -> tuple[Figure, Axes]:
-    figure, axes = new_plot(4.8, 3.1)
+def _over_generations(label: str, width: float = 4.8) -> tuple[Figure, Axes]:
+    figure, axes = new_plot(width, 3.1)
     axes.set(xlabel="generation", ylabel=label)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=7, steps=[1, 2, 5, 10]))
     axes.margins(x=0)
@@ -74,7 +74,7 @@ def species(run: RobotLike) -> Figure:
     with transaction(run.folder) as database:
         rows = _sampled(database, "SELECT generation, species, count(*) FROM members", "GROUP BY 1, 2")
     generations, columns = np.unique(rows[:, 0], return_inverse=True)
-    figure, axes = _over_generations("members of each species")
+    figure, axes = _over_generations("members of each species", 9.6)
     below = np.zeros(len(generations))
     for number, identity in enumerate(np.unique(rows[:, 1])):
         own = rows[:, 1] == identity

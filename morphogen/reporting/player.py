@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from morphogen.experiment.lookup import conditions_for
 from morphogen.sim.settings import CONTROL_HZ
 from morphogen.store.robot import Robot
-from morphogen.viewer.films import episode_film, record
+from morphogen.viewer.films import episode_film, record_upright
 
 TEMPLATES = Environment(loader=PackageLoader("morphogen.reporting"), autoescape=True, undefined=StrictUndefined)
 _LONGEST_CLIP = 20.0
@@ -19,7 +19,8 @@ _LONGEST_CLIP = 20.0
 def motion(robot: Robot) -> dict[str, Any]:
     """What the player's script needs, to the millimetre."""
     duration = conditions_for(robot, None, None)[0].task.duration
-    trajectory = record(robot, *conditions_for(robot, None, {"task.duration": min(duration, _LONGEST_CLIP)}))
+    clip = conditions_for(robot, None, {"task.duration": min(duration, _LONGEST_CLIP)})
+    trial, trajectory = record_upright(robot, *clip)
     scenes = episode_film(robot.body, trajectory).scenes
     first = scenes[0]
 
@@ -27,6 +28,7 @@ def motion(robot: Robot) -> dict[str, Any]:
         return np.round(values, 3).tolist()
 
     return {
+        "trial": trial,
         "rate": CONTROL_HZ,
         "span": first.span,
         "tilt": [math.cos(first.slope), math.sin(first.slope)],

@@ -11,7 +11,7 @@ from morphogen.robot.body import Part
 Colour = tuple[float, float, float]
 
 _BANDS = {
-    "segment": (0.57, 0.10),
+    "segment": (0.59, 0.12),
     "limb": (0.05, 0.10),
     "rhythm": (0.78, 0.05),
     "neuron": (0.88, 0.04),
@@ -25,7 +25,7 @@ def gene_colour(kind: str, marking: int | None) -> Colour:
     """Red, green and blue from 0 to 1."""
     middle, reach = _BANDS[kind]
     across, depth = (0.5, 0.5) if marking is None else (marking * step % 1 for step in _SPREAD)
-    return colorsys.hsv_to_rgb((middle + reach * (2 * across - 1)) % 1, 0.5 + 0.35 * depth, 0.98 - 0.25 * depth)
+    return colorsys.hsv_to_rgb((middle + reach * (2 * across - 1)) % 1, 0.45 + 0.45 * depth, 1.0 - 0.3 * depth)
 
 
 def colour_of(part: Part) -> Colour:

@@ -65,6 +65,6 @@ def _rays(width: int, height: int, focal: float, axes: tuple[float, ...]) -> Ima
     """Unit directions, by coordinate, row and column."""
     right, down, forward = np.reshape(axes, (3, 3, 1, 1)).astype(np.float32)
     rows, columns = ((np.arange(size, dtype=np.float32) + 0.5 - size / 2) / focal for size in (height, width))
-    rays: Image = forward + right * columns + down * rows[:, None]
+    rays = np.asarray(forward + right * columns + down * rows[:, None], dtype=np.float32)
     rays /= np.linalg.norm(rays, axis=0)
     return rays

@@ -20,6 +20,7 @@ from morphogen.viewer.scene import Scene, portrait, posed, span_of
 
 STILLS = 6
 _STEPS_BETWEEN_STILLS = 3
+_TRIES_TO_STAY_UP = 4
 _STEPS_TO_GROW = 12
 _SPAN_WITH_TARGET = 3.0
 
@@ -32,14 +33,23 @@ class Film:
     """The scenes that stand for it in a film strip."""
 
 
-def record(robot: Robot, rules: Rules, physics: Physics, seed: int = 0) -> Mapping[str, Floats]:
-    """The trajectory of the first trial."""
-    job = Job(robot.body, robot.controller, rules, physics, draw_trial(rules.task, seed, 0), recorded=True)
+def record(robot: Robot, rules: Rules, physics: Physics, seed: int = 0, trial: int = 0) -> Mapping[str, Floats]:
+    job = Job(robot.body, robot.controller, rules, physics, draw_trial(rules.task, seed, trial), recorded=True)
     with Evaluator(0) as evaluator:
         outcome: Outcome = next(evaluator.run([refusal(robot.body) or job]))
     if outcome.trajectory is None:
         raise MorphogenError(f"the robot '{robot.name}' cannot be shown: {outcome.reason}")
     return outcome.trajectory
+
+
+def record_upright(robot: Robot, rules: Rules, physics: Physics) -> tuple[int, Mapping[str, Floats]]:
+    """The number and trajectory of the first of a few trials without a fall, or else of the longest."""
+    tried = []
+    for trial in range(_TRIES_TO_STAY_UP):
+        tried.append((trial, record(robot, rules, physics, trial=trial)))
+        if tried[-1][1]["time"][-1] >= rules.task.duration - 1 / CONTROL_HZ:
+            break
+    return max(tried, key=lambda each: len(each[1]["time"]))
 
 
 def episode_film(body: Body, trajectory: Mapping[str, Floats], caption: str = "", span: float | None = None) -> Film:

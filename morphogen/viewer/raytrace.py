@@ -18,28 +18,27 @@ _SHADOW_BLUR, _SHADOW_DEPTH = 0.014, 0.33
 _SEABED_BELOW = 0.9
 _SUPERSAMPLED_UP_TO = 2_100_000
 
+_Capsule = tuple[Floats, Floats, float, Floats]
+
 
 def draw(scene: Scene, width: int, height: int) -> Pillow.Image:
     scale = 1.5 if width * height <= _SUPERSAMPLED_UP_TO else 1
     camera = Camera(scene, round(width * scale), round(height * scale))
     starts, ends = scene.starts @ camera.to_floor.T, scene.ends @ camera.to_floor.T
-    capsules = list(zip(starts, ends, scene.radii.tolist(), scene.colours, strict=True))
+    capsules: list[_Capsule] = list(zip(starts, ends, scene.radii.tolist(), scene.colours, strict=True))
     if scene.target is not None:
         spot = (camera.to_floor @ scene.target) * (1, 1, 0)
         ball = np.add(spot, (0, 0, 0.45))
         capsules += [(spot, ball, 0.015, np.array(_TARGET)), (ball, ball, 0.11, np.array(_TARGET))]
     colour, depth = _ground(scene, camera, capsules)
-    for capsule in (*capsules, *(_motes(scene.focus) if scene.water else ())):
-        _trace_capsule(*capsule, camera, colour, depth)
+    for capsule in capsules + (_motes(scene.focus) if scene.water else []):
+        _trace_capsule(capsule, camera, colour, depth)
     planes = [Pillow.fromarray(plane) for plane in (np.clip(colour, 0, 1, out=colour) * 255).astype(np.uint8)]
     picture = Pillow.merge("RGB", planes).resize((width, height), Pillow.Resampling.HAMMING)
     if scene.caption:
         size = max(min(height // 15, width // 21), 9)
         ImageDraw.Draw(picture).text((size * 0.6, size * 0.4), scene.caption, (40, 44, 52), font_size=size)
     return picture
-
-
-_Capsule = tuple[Floats, Floats, float, Floats]
 
 
 def _ground(scene: Scene, camera: Camera, casters: list[_Capsule]) -> tuple[Image, Image]:
@@ -118,9 +117,8 @@ def _motes(focus: Floats) -> list[_Capsule]:
     return [(speck, speck, 0.006, np.array(_MOTE)) for speck in specks]
 
 
-def _trace_capsule(
-    start: Floats, end: Floats, radius: float, paint: Floats, camera: Camera, colour: Image, depth: Image
-) -> None:
+def _trace_capsule(capsule: _Capsule, camera: Camera, colour: Image, depth: Image) -> None:
+    start, end, radius, paint = capsule
     window = camera.window(start, end, radius)
     if window is None:
         return
