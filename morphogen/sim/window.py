@@ -10,7 +10,7 @@ from morphogen.sim.native import pybullet, silenced
 
 EngineError = pybullet.error
 
-_YAW, _PITCH = -25.0, -22.0
+_YAW, _PITCH = 15.0, -22.0
 _BLOCK_COLOUR = (0.9, 0.85, 0.75, 1.0)
 _TARGET_COLOUR = (0.15, 0.7, 0.3, 1.0)
 _SEABED_DEPTH = 1.5
@@ -26,6 +26,8 @@ class Window(Simulation):
         # Dragging a part with the mouse would change the score.
         for feature in (pybullet.COV_ENABLE_GUI, pybullet.COV_ENABLE_MOUSE_PICKING):
             self._switch(feature, False)
+        self._view = self._reported = self._reported_view()
+        self._framing = 0.0
 
     def close(self) -> None:
         with silenced():
@@ -44,12 +46,16 @@ class Window(Simulation):
             self._move(self._target, target)
         # The camera eases after the body, and keeps the angle and zoom that the user chose.
         self._focus: Vector = add(self._focus, add(self.centre_of_mass(), self._focus, -1), 0.2)
-        yaw, pitch, distance = pybullet.getDebugVisualizerCamera(self.client)[8:11]
+        # The window reports our own changes late, so only a new report can be the user's.
+        if (reported := self._reported_view()) != self._reported:
+            self._view = self._reported = reported
+        yaw, pitch, distance = self._view
         pybullet.resetDebugVisualizerCamera(distance, yaw, pitch, self._focus, physicsClientId=self.client)
 
     def pressed_keys(self) -> list[str]:
         events = pybullet.getKeyboardEvents(physicsClientId=self.client)
-        codes = [code for code, state in events.items() if state & pybullet.KEY_WAS_TRIGGERED]
+        # Of a tap that falls within one frame, PyBullet reports only the release.
+        codes = [code for code, state in events.items() if state & pybullet.KEY_WAS_RELEASED]
         return ["right" if code == pybullet.B3G_RIGHT_ARROW else chr(code) for code in codes if code >= 0]
 
     def write(self, lines: Sequence[str]) -> None:
@@ -84,8 +90,13 @@ class Window(Simulation):
         self._lines: dict[int, tuple[int, int, str]] = {}
         self._focus = self.centre_of_mass()
         distance = 0.8 * self.body.length + (0.2 if target is None else 1.2)
-        pybullet.resetDebugVisualizerCamera(distance, _YAW, _PITCH, self._focus, physicsClientId=self.client)
+        if distance != self._framing:
+            self._framing, self._view = distance, (_YAW, _PITCH, distance)
         self._switch(pybullet.COV_ENABLE_RENDERING, True)
+
+    def _reported_view(self) -> Vector:
+        yaw, pitch, distance = pybullet.getDebugVisualizerCamera(self.client)[8:11]
+        return yaw, pitch, distance
 
     def _prop(self, shape: int, **looks: object) -> int:
         with silenced():
