@@ -5,6 +5,7 @@ import shlex
 
 from morphogen.bundled import bundled
 from morphogen.envs.task import DEFAULT_TASK
+from morphogen.experiment.lookup import heredity_of
 from morphogen.experiment.run import Run
 from morphogen.experiment.settings import Experiment
 from morphogen.schema import flatten, to_data
@@ -19,23 +20,21 @@ def repeat_commands(run: Run) -> list[str]:
     """One `evolve`, and a `resume` for each later change of settings."""
     with transaction(run.folder) as database:
         done, ancestor = count_generations(database), load_ancestor(database)
-        records = {
-            record.generation: record.experiment for record in load_settings(database) if record.generation < done
-        }
+        records = {record.generation: record.experiment for record in load_settings(database)}
     stages: list[tuple[int, Experiment]] = []
     for start, data in records.items():
+        # A run that was only made longer needs no command for that.
         experiment = Experiment.stored(data | {"generations": 1}, run.folder)
-        if not stages or to_data(stages[-1][1]) != to_data(experiment):
+        if start < done and not (stages and to_data(stages[-1][1]) == to_data(experiment)):
             stages.append((start, experiment))
-    before = Experiment(
-        generations=1, **({"encoding": ancestor.genome.encoding} if ancestor and ancestor.genome else {})
-    )
+    before = Experiment(generations=1)
+    opening = ["evolve", "--out", "again", "--seed", str(stages[0][1].seed)]
+    if ancestor:
+        before = Experiment(generations=1, encoding=heredity_of(ancestor).encoding)
+        opening += ["--from", ANCESTOR_FILE]
     commands = []
     for (start, experiment), end in zip(stages, [*(start for start, _ in stages[1:]), done], strict=True):
-        words = (
-            ["resume", "again"] if start else ["evolve", "--out", "again", *["--from", ANCESTOR_FILE] * bool(ancestor)]
-        )
-        words += ["--generations", str(end)] + ["--seed", str(experiment.seed)] * (start == 0)
+        words = [*(["resume", "again"] if start else opening), "--generations", str(end)]
         for key, value in _differences(before, experiment).items():
             words += ["--set", f"{key}={json.dumps(value, separators=(',', ':'), ensure_ascii=False)}"]
         commands.append(shlex.join(["morphogen", *words]))

@@ -32,6 +32,9 @@ class Heredity:
         markings = [gene.marking for gene in self.genes]
         if markings != sorted(set(markings)):
             raise ValueError("the genes' markings should all differ, and stand in rising order")
+        for gene in self.genes:
+            if gene.source is not None and not 0 < gene.source < gene.marking:
+                raise ValueError(f"the source of gene {gene.marking} should be an older gene, with a lower marking")
 
 
 @with_config(CHECKED)

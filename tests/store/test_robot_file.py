@@ -66,8 +66,11 @@ def test_a_broken_file_is_refused_with_its_name_and_the_cause(cause):
         mg.load_robot("bad.json")
 
 
-def test_a_genome_with_a_repeated_marking_is_refused(finished_run):
-    data = json.loads(mg.export(finished_run, "champion.json")[0].read_text())
-    data["genome"]["genes"][1]["marking"] = data["genome"]["genes"][0]["marking"]
-    with pytest.raises(mg.InputError, match="markings should all differ"):
+@pytest.mark.parametrize(
+    ("key", "value", "cause"), [("marking", 1, "should all differ"), ("source", 10**6, "older gene")]
+)
+def test_a_genome_with_an_impossible_history_is_refused(key, value, cause):
+    data = robot_data("champion-flat")
+    data["genome"]["genes"][1][key] = value
+    with pytest.raises(mg.InputError, match=cause):
         mg.load_robot(write_json("bad.json", data))
