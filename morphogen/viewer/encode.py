@@ -30,10 +30,11 @@ def write_gif(frames: Iterable[Image.Image], count: int, rate: int, path: Path) 
     first.save(path, "GIF", save_all=True, append_images=rest, duration=list(islice(cycle(delays), count)), loop=0)
 
 
-def sheet(pictures: Sequence[Image.Image], columns: int) -> Image.Image:
+def sheet(pictures: Sequence[Image.Image], most_columns: int) -> Image.Image:
     width, height = (side + _SHEET_GAP for side in pictures[0].size)
-    columns = min(columns, len(pictures))
-    size = columns * width - _SHEET_GAP, math.ceil(len(pictures) / columns) * height - _SHEET_GAP
+    rows = math.ceil(len(pictures) / most_columns)
+    columns = math.ceil(len(pictures) / rows)
+    size = columns * width - _SHEET_GAP, rows * height - _SHEET_GAP
     whole = Image.new("RGB", size, "white")
     for index, picture in enumerate(pictures):
         whole.paste(picture, (index % columns * width, index // columns * height))

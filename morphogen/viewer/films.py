@@ -21,7 +21,7 @@ from morphogen.viewer.scene import Scene, portrait, posed, span_of
 STILLS = 6
 _STEPS_BETWEEN_STILLS = 3
 _TRIES_TO_STAY_UP = 4
-_STEPS_TO_GROW = 12
+_STEPS_TO_GROW = 24
 _SPAN_WITH_TARGET = 3.0
 
 
@@ -77,16 +77,18 @@ def episode_film(body: Body, trajectory: Mapping[str, Floats], caption: str = ""
 
 def growth_film(body: Body) -> Film:
     """In the order of development: the trunk from head to tail, then all limbs a step at a time."""
-    trunk = [part for part in body.parts if part.trunk or part.joint is None]
-    stages = {part.name: index for index, part in enumerate(trunk)}
+    trunk = [part.name for part in body.parts if part.trunk or part.joint is None]
+    # When each part starts and stops growing. The whole trunk takes as long as two parts of a limb.
+    periods = {name: (2 * index / len(trunk), 2 * (index + 1) / len(trunk)) for index, name in enumerate(trunk)}
     for part in body.parts:
-        if part.joint and part.name not in stages:
-            stages[part.name] = max(stages[part.joint.parent] + 1, len(trunk))
-    adult, begins = portrait(body), np.array([stages[part.name] for part in body.parts])
-    steps = int(begins.max() + 1) * _STEPS_TO_GROW
+        if part.joint and part.name not in periods:
+            begin = max(periods[part.joint.parent][1], 2.0)
+            periods[part.name] = begin, begin + 1
+    begins, finishes = np.array([periods[part.name] for part in body.parts]).T
+    adult, steps = portrait(body), round(finishes.max() * _STEPS_TO_GROW)
     scenes = []
     for step in range(1, steps + 1):
-        grown = np.clip(step / _STEPS_TO_GROW - begins, 0, 1)
+        grown = np.clip((step / _STEPS_TO_GROW - begins) / (finishes - begins), 0, 1)
         ends = adult.starts + (adult.ends - adult.starts) * grown[:, None]
         radii, born = adult.radii * np.sqrt(grown), grown > 0
         scenes.append(

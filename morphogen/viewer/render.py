@@ -64,7 +64,7 @@ def render(
         scenes = [footage.scenes[still] for still in footage.stills] if suffix == ".png" else footage.scenes
         frames = evaluator.map(partial(draw, width=size[0], height=size[1]), scenes)
         if suffix == ".png":
-            sheet(list(frames), STILLS if film != "lineage" else 4).save(scratch, "PNG")
+            sheet(list(frames), STILLS).save(scratch, "PNG")
         elif suffix == ".mp4":
             write_mp4(frames, size, CONTROL_HZ, scratch)
         elif len(scenes) * size[0] * size[1] > _MOST_GIF_PIXELS:

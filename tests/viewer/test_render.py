@@ -50,7 +50,7 @@ def test_a_strip_has_six_frames_and_a_lineage_one_for_each_ancestor(finished_run
         assert strip.size == (6 * 100 - 4, 64)
     count = len(ancestors(finished_run))
     with Image.open(mg.render(finished_run, "line.png", film="lineage", size=(96, 64), **SHORT)) as strip:
-        assert strip.size == (min(count, 4) * 100 - 4, -(-count // 4) * 68 - 4)
+        assert strip.size == (count * 100 - 4, 64)
 
 
 def test_a_ball_is_round_of_the_right_size_and_casts_a_shadow():
