@@ -64,7 +64,7 @@ def fitness(run: RobotLike) -> Figure:
     champion = run.summary()["champion"]
     if champion["held_out_trials"]:
         axes.plot(generation[-1], champion["fitness"], "o", color=ORANGE, label="champion, held out", clip_on=False)
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, ncols=3, loc="outside upper center", fontsize=9)
     return figure
 
 
@@ -98,6 +98,6 @@ def complexity(run: RobotLike) -> Figure:
     for column, (name, colour) in enumerate((("genes", ORANGE), ("links", INK)), start=1):
         _curve(axes, best[:, 0], best[:, column], f"{name} of the best", colour)
         _curve(axes, means[:, 0], means[:, column], f"mean {name}", colour, faint=True)
-    axes.set_ylim(0, 1.3 * max(best[:, 1:3].max(), means[:, 1:].max()))
-    axes.legend(frameon=False, ncols=2, loc="upper left", fontsize=9)
+    axes.set_ylim(bottom=0)
+    figure.legend(frameon=False, ncols=2, loc="outside upper center", fontsize=9)
     return figure
