@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
 
-from morphogen.envs.episode import Diverged, Episode
+from morphogen.envs.episode import Episode
 from morphogen.envs.objectives import Terms
 from morphogen.envs.scoring import score
 from morphogen.envs.task import TaskLike
@@ -19,8 +19,9 @@ from morphogen.evaluation.outcome import refusal
 from morphogen.evaluation.worker import Worker
 from morphogen.experiment.lookup import RobotLike, conditions_for, label_of, load_robot
 from morphogen.robot.network import Floats, Network, observation_names
-from morphogen.sim.bullet import Simulation
+from morphogen.sim.engines import open_simulation
 from morphogen.sim.settings import CONTROL_HZ, CONTROL_STEP
+from morphogen.sim.simulation import Diverged, Simulation
 from morphogen.sim.window import Window
 from morphogen.viewer.playback import Playback
 from morphogen.viewer.raytrace import draw
@@ -61,6 +62,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         self.observation_space = Box(-_OBSERVATION_BOUND, _OBSERVATION_BOUND, shape, np.float64)
         self.action_space = Box(-1.0, 1.0, (len(self.robot.body.joints),), np.float32)
         self._simulation: Simulation | None = None
+        self._window: Window | None = None
         self._episode: Episode | None = None
         self._show: Callable[[Episode], None] | None = None
         self._seed: int | None = None
@@ -96,7 +98,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         try:
             # A body that fell while it settled is scored without a step, as in `evaluate`.
             if not episode.done:
-                episode.step(np.clip(commands, -1.0, 1.0))
+                episode.step(np.minimum(np.maximum(commands, -1.0), 1.0))
             if episode.done:
                 trace = episode.trace()
                 scored = score(trace, self._rules)
@@ -128,19 +130,19 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         return np.array(draw(scene, *self._image_size))
 
     def close(self) -> None:
-        if self._simulation:
-            self._simulation.close()
-        self._simulation = self._episode = None
+        for resource in (self._simulation, self._window):
+            if resource:
+                resource.close()
+        self._simulation = self._window = self._episode = None
 
     def _connect(self) -> Simulation:
         if self.render_mode == "human":
             # A trial run elsewhere, because a window that fails to open ends its process.
             with closing(Worker()) as worker:
                 open_window_in(worker)
-            window = Window()
-            self._show = Playback(window, interactive=False)
-            return window
-        return Simulation()
+            self._window = Window()
+            self._show = Playback(self._window, interactive=False)
+        return open_simulation(self._physics.engine)
 
     def _earned_so_far(self, episode: Episode, paid: Terms) -> Terms:
         match self._rules.task.objective.kind:
@@ -153,4 +155,4 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
     def _observe(self, episode: Episode) -> Floats:
         if self._show:
             self._show(episode)
-        return np.clip(episode.observation, -_OBSERVATION_BOUND, _OBSERVATION_BOUND)
+        return np.minimum(np.maximum(episode.observation, -_OBSERVATION_BOUND), _OBSERVATION_BOUND)

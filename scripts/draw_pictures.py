@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import morphogen as mg
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import LocalEvaluator
 from morphogen.experiment.lookup import conditions_for
 from morphogen.sim.settings import CONTROL_HZ
 from morphogen.viewer.encode import sheet, write_gif
@@ -23,7 +23,7 @@ FIRST_STEP, STEPS, STRIDE = 45, 60, 2
 
 def draw_champions() -> None:
     clips = {}
-    with Evaluator() as evaluator:
+    with LocalEvaluator() as evaluator:
         for task in TASKS:
             robot = mg.load_robot(f"champion-{task}")
             _, trajectory = record_upright(robot, *conditions_for(robot, None, None))

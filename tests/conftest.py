@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import morphogen as mg
-from morphogen.sim.bullet import Simulation
+from morphogen.sim.engines import open_simulation
 from tests.support import needs, tiny
 
 settings.register_profile(
@@ -21,7 +21,7 @@ def _outside_the_checkout(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def simulation():
-    engine = Simulation()
+    engine = open_simulation("pybullet")
     yield engine
     engine.close()
 

@@ -12,7 +12,7 @@ import numpy as np
 from morphogen.envs.task import Task, TaskLike, load_task
 from morphogen.envs.trial import draw_trial
 from morphogen.errors import MorphogenError
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import open_evaluator
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
 from morphogen.experiment.lookup import RobotLike, check_seed, check_trials, conditions_for, label_of, load_robot
 from morphogen.experiment.run import Run, is_run
@@ -31,6 +31,7 @@ def evaluate(
     settings: Mapping[str, Any] | None = None,
     trajectories: str | os.PathLike[str] | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> list[Row]:
     """One row for each robot, task and trial, in that order. A bad file costs only its own rows.
@@ -62,7 +63,7 @@ def evaluate(
                         yield replace(job, trial=trial, recorded=trajectories is not None)
 
     rows: list[Row] = []
-    with Evaluator(workers) as evaluator:
+    with open_evaluator(workers, scheduler) as evaluator:
         for outcome in evaluator.run(jobs()):
             row = outcome.row(*labels.popleft())
             if trajectories is not None:

@@ -11,7 +11,7 @@ from morphogen.encoding.genes import Gene
 from morphogen.encoding.structure import delete
 from morphogen.envs.task import TaskLike
 from morphogen.envs.trial import draw_trial
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import LocalEvaluator
 from morphogen.evaluation.outcome import Job
 from morphogen.experiment.lookup import RobotLike, check_seed, check_trials, conditions_for, heredity_of, load_robot
 from morphogen.robot.body import Body
@@ -58,7 +58,7 @@ def knockouts(
     grown = [develop(delete(heredity.genes, [gene] if gene else [])[0], heredity.encoding) for gene in genes]
     distinct = list(dict.fromkeys(creature for creature in grown if isinstance(creature, Creature)))
     conditions = [draw_trial(rules.task, seed, number) for number in range(trials)]
-    with Evaluator(workers) as evaluator:
+    with LocalEvaluator(workers) as evaluator:
         outcomes = evaluator.run(Job(c.body, c.controller, rules, physics, t) for c in distinct for t in conditions)
         scores = {creature: fmean(o.fitness or 0.0 for o in islice(outcomes, trials)) for creature in distinct}
     return [

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from morphogen.envs.task import TaskLike
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import open_evaluator
 from morphogen.evaluation.verification import DEFAULT_TRIALS, Verdict, run_checks
 from morphogen.experiment.lookup import RobotLike, check_seed, check_trials, conditions_for, load_robot
 
@@ -17,11 +17,12 @@ def verify(
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
 ) -> Verdict:
     """Test whether the robot's score is real. The verdict has `passed` and `checks`."""
     check_seed(seed)
     check_trials(trials)
     loaded = load_robot(robot)
     rules, physics = conditions_for(loaded, task, settings)
-    with Evaluator(workers) as evaluator:
+    with open_evaluator(workers, scheduler) as evaluator:
         return Verdict(tuple(run_checks(loaded.body, loaded.controller, rules.task, physics, trials, seed, evaluator)))

@@ -24,6 +24,9 @@ Plugins = Annotated[
 Workers = Annotated[
     int | None, Option(metavar="N", help="Worker processes: by default one a core; 0 works in this process.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Evaluate on the workers of this Dask scheduler, not on this machine.")
+]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, as in physics.hz=480. Repeatable.")
 ]

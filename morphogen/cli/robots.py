@@ -12,6 +12,7 @@ from morphogen.cli.options import (
     Assignments,
     Plugins,
     RobotArgument,
+    Scheduler,
     TaskOption,
     TasksOption,
     TrialSeed,
@@ -35,6 +36,7 @@ def evaluate(
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the rows to this file.")] = None,
     trajectories: Annotated[Path | None, Option(metavar="DIR", help="Save every episode in this folder.")] = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     assignments: Assignments = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
@@ -53,6 +55,7 @@ def evaluate(
             settings=settings,
             trajectories=trajectories,
             workers=workers,
+            scheduler=scheduler,
             on_progress=report,
         )
         if scratch:
@@ -93,13 +96,22 @@ def verify(
     trials: Annotated[int, Option(metavar="N", help="Held-out trials; the other checks scale with it.")] = 16,
     seed: TrialSeed = 0,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     assignments: Assignments = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Test whether a robot's score is real. Exits with 1 if it is not."""
     load_plugins(plugins)
-    verdict = mg.verify(robot, task, trials=trials, seed=seed, settings=parse_settings(assignments), workers=workers)
+    verdict = mg.verify(
+        robot,
+        task,
+        trials=trials,
+        seed=seed,
+        settings=parse_settings(assignments),
+        workers=workers,
+        scheduler=scheduler,
+    )
     (print_json if as_json else print_verdict)(verdict.summary())
     if not verdict.passed:
         raise Exit(1)

@@ -13,6 +13,7 @@ from morphogen.cli.options import (
     AsJson,
     Assignments,
     Plugins,
+    Scheduler,
     TasksOption,
     Workers,
     load_plugins,
@@ -36,6 +37,7 @@ def evolve(
     generations: Generations = None,
     start_from: Annotated[str | None, Option("--from", metavar="ROBOT", help="Start from this robot's genome.")] = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     assignments: Assignments = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
@@ -54,7 +56,9 @@ def evolve(
         f"on {' and '.join(task.name for task in experiment.tasks)}, seed {experiment.seed}, in {folder}"
     )
     with _resumable(folder, plugins), evolution_progress() as report:
-        run = mg.evolve(experiment, folder, start_from=start_from, workers=workers, on_progress=report)
+        run = mg.evolve(
+            experiment, folder, start_from=start_from, workers=workers, scheduler=scheduler, on_progress=report
+        )
     _conclude(run, plugins, as_json)
 
 
@@ -62,6 +66,7 @@ def resume(
     folder: Annotated[Path, Argument(metavar="RUN", help="The run's folder.")],
     generations: Generations = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     assignments: Assignments = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
@@ -70,7 +75,9 @@ def resume(
     load_plugins(plugins)
     settings = parse_settings(assignments)
     with _resumable(folder, plugins), evolution_progress() as report:
-        run = mg.resume(folder, generations, settings=settings, workers=workers, on_progress=report)
+        run = mg.resume(
+            folder, generations, settings=settings, workers=workers, scheduler=scheduler, on_progress=report
+        )
     _conclude(run, plugins, as_json)
 
 

@@ -80,6 +80,8 @@ def print_verdict(verdict: dict[str, Any]) -> None:
     print_table(("task", "check", "value", "must be", ""), rows)
     failed = ", ".join(dict.fromkeys(check["name"] for check in checks if not check["passed"]))
     print(f"NOT verified; it fails on: {failed}" if failed else f"Verified: all {len(checks)} checks pass")
+    if all(check["name"] != "other_engine" for check in checks):
+        print('It was not tried in a second engine; for that, run: pip install "morphogen[mujoco]"')
 
 
 def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:

@@ -12,19 +12,15 @@ from morphogen.robot.body import Body
 from morphogen.robot.controller import HEAD_SENSES
 from morphogen.robot.geometry import Vector, dot
 from morphogen.robot.network import Floats
-from morphogen.sim.bullet import Simulation
 from morphogen.sim.settings import CONTROL_HZ, CONTROL_STEP, Physics
+from morphogen.sim.simulation import Diverged, Simulation
 
 STEPS_BETWEEN_SAMPLES = 6
 SPEED_SENSE_RANGE = 10.0
 _DROP_HEIGHT = 0.005
-# The engine holds joints at 100 rad/s, so a body that gets there has blown up.
+# PyBullet holds joints at 100 rad/s, so a body that gets there has blown up.
 _DIVERGED_JOINT_SPEED = 99.0
 _DIVERGED_SPEED = 50.0
-
-
-class Diverged(Exception):
-    """The simulation blew up."""
 
 
 class Episode:
@@ -72,7 +68,7 @@ class Episode:
         ground, metered = rules.ground(terrain_rng), metered or rules.needs_work
         simulation.reset(body, physics, ground, trial.friction, trial.heading, _DROP_HEIGHT, metered)
         for _ in range(self._settling):
-            simulation.step(self._targets.tolist())
+            simulation.step(self._targets)
         self._start, self._settling_work = simulation.centre_of_mass(), simulation.work
         self.goal: Pursuit = Ahead(self._start)
         if task.goal.kind == "target":
@@ -96,7 +92,7 @@ class Episode:
         """Move each joint toward its command, a share of its limit in [-1, 1]."""
         change = commands * self._limits - self._targets
         self._targets += np.minimum(np.maximum(change, -self._slew), self._slew)
-        self.simulation.step(self._targets.tolist())
+        self.simulation.step(self._targets)
         self.steps += 1
         if self._inspected[self.steps]:
             load, sliding = self.simulation.sliding(self.goal.direction)

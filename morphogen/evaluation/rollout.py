@@ -1,17 +1,28 @@
 """Running one job: a robot's own controller through one episode."""
 
+import threading
 from collections.abc import Callable
 
-from morphogen.envs.episode import STEPS_BETWEEN_SAMPLES, Diverged, Episode
+from morphogen.envs.episode import STEPS_BETWEEN_SAMPLES, Episode
 from morphogen.envs.scoring import score
 from morphogen.evaluation.observers import Auditor, Recorder
 from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.robot.network import Network
-from morphogen.sim.bullet import Simulation
+from morphogen.sim.engines import open_simulation
 from morphogen.sim.settings import CONTROL_STEP
+from morphogen.sim.simulation import Diverged, Simulation
 
 # At each share of an episode, the share of the bar below which it ends.
 _CHECKPOINTS = ((1 / 6, 0.15), (1 / 3, 0.55), (2 / 3, 0.8))
+_kept = threading.local()
+
+
+def run_job(job: Job, watch: Callable[[Episode], None] | None = None) -> Outcome:
+    """In the calling thread's own simulation, which is kept for its next job."""
+    engine, simulations = job.physics.engine, vars(_kept)
+    if engine not in simulations:
+        simulations[engine] = open_simulation(engine)
+    return rollout(job, simulations[engine], watch)
 
 
 def rollout(job: Job, simulation: Simulation, watch: Callable[[Episode], None] | None = None) -> Outcome:

@@ -16,9 +16,17 @@ from morphogen.evaluation.outcome import Job, Outcome, refusal
 from morphogen.robot.body import Body
 from morphogen.robot.controller import Controller
 from morphogen.seeds import Stream
+from morphogen.sim.engines import installed_engines
 from morphogen.sim.settings import Physics
 
 DEFAULT_TRIALS = 16
+_LEAST_SHARES = {
+    "finer_step": 0.85,
+    "other_engine": 0.7,
+    "lower_friction": 0.5,
+    "higher_friction": 0.5,
+    "long_episode": 0.5,
+}
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,8 @@ def _batches(
         "motors_off": [replace(job, body=limp) for job in few],
         "audit": [replace(job, audited=True) for job in few],
     }
+    if (other := physics.in_other_engine()).engine in installed_engines():
+        batches["other_engine"] = [replace(job, physics=other) for job in half]
     ground = rules.ground(np.random.default_rng(0))
     if ground.fluid is not None:
         vacuum = replace(ground, fluid=0.0)
@@ -107,7 +117,7 @@ def _readings(
     yield "held_out", fmean(map(_fitness, held_out)), ">=", 0.02, "fitness"
     yield "failed_trials", float(sum(outcome.status != "ok" for outcome in everything)), "<=", 0, ""
     yield "falls", measured("fell", "held_out", fmean), "<=", 0.25, "of trials"
-    for name, least in (("finer_step", 0.85), ("lower_friction", 0.5), ("higher_friction", 0.5), ("long_episode", 0.5)):
+    for name, least in _LEAST_SHARES.items():
         if name in results:
             yield name, share(name, _fitness), ">=", least, "of fitness"
     for name in ("motors_off", "vacuum"):

@@ -26,7 +26,7 @@ def training_physics(experiment: Experiment, generation: int) -> Physics:
     coarsest = max(finest / experiment.selection.coarsest_step, MIN_HZ)
     rng = random_stream(experiment.seed, Stream.TIME_STEP, generation)
     substeps = int(rng.integers(math.ceil(coarsest / CONTROL_HZ), finest // CONTROL_HZ, endpoint=True))
-    return experiment.physics.model_copy(update={"hz": substeps * CONTROL_HZ})
+    return experiment.physics_for(generation).model_copy(update={"hz": substeps * CONTROL_HZ})
 
 
 def score_generation(population: Population[Gene], experiment: Experiment, evaluator: Evaluator) -> dict[int, Showing]:

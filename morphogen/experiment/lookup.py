@@ -12,6 +12,7 @@ from morphogen.errors import InputError, suggest
 from morphogen.experiment.run import Run
 from morphogen.experiment.settings import MAX_SEED, Experiment
 from morphogen.schema import merge
+from morphogen.sim.engines import check_installed
 from morphogen.sim.settings import Physics
 from morphogen.store.robot import Heredity, Robot, read_robot
 
@@ -68,6 +69,7 @@ def conditions_for(
         raise InputError(f"settings: '{min(unused)}' has no effect here; only task.* and physics.* do")
     if changed.further_tasks:
         raise InputError("settings: give several tasks with --task, once for each")
+    check_installed(changed.physics.engine)
     return Rules.of(changed.task), changed.physics
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from morphogen.encoding.developmental import DevelopmentalEncoding
 from morphogen.encoding.genes import Gene, next_marking
 from morphogen.errors import InputError
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import Evaluator, open_evaluator
 from morphogen.experiment.champion import choose_champion, finalists
 from morphogen.experiment.generation import score_generation
 from morphogen.experiment.lookup import RobotLike, heredity_of, load_robot
@@ -47,6 +47,7 @@ def evolve(
     *,
     start_from: RobotLike | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     on_progress: OnProgress | None = None,
 ) -> Run:
     """Run an experiment to its end in the folder `out`, by default a new one under `runs/`.
@@ -61,7 +62,7 @@ def evolve(
         experiment = experiment.changed({"encoding": inherited})
     experiment.check_runnable()
     folder = unused_folder(experiment) if out is None else Path(out)
-    with Evaluator(workers) as evaluator, exclusive(folder):
+    with open_evaluator(workers, scheduler) as evaluator, exclusive(folder):
         if is_run(folder):
             raise InputError(f"{folder}: already holds a run; choose another folder, or resume that run")
         with new_database(folder) as database:
@@ -78,11 +79,12 @@ def resume(
     *,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     on_progress: OnProgress | None = None,
 ) -> Run:
     """Go on to `generations` in all, or to the run's own end. Changed `settings` are recorded."""
     run = run if isinstance(run, Run) else Run(run)
-    with Evaluator(workers) as evaluator, exclusive(run.folder):
+    with open_evaluator(workers, scheduler) as evaluator, exclusive(run.folder):
         before = run.experiment
         experiment = before.changed(
             {**(settings or {}), **({} if generations is None else {"generations": generations})}

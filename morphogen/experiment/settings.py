@@ -14,6 +14,7 @@ from morphogen.errors import InputError
 from morphogen.files import check_format, read_toml
 from morphogen.neat.settings import PopulationSettings
 from morphogen.schema import AnyCase, Settings, from_data, merge
+from morphogen.sim.engines import check_installed
 from morphogen.sim.settings import Physics
 
 EXPERIMENT_FORMAT = 1
@@ -25,6 +26,8 @@ class SelectionSettings(Settings):
 
     coarsest_step: float = Field(default=2.0, ge=1, le=16)
     """Each generation draws a physics step between that of `physics.hz` and this many times it."""
+    both_engines: bool = False
+    """Whether generations, and the final trials, take turns in PyBullet and MuJoCo."""
     combine: Annotated[Literal["mean", "min"], AnyCase] = "mean"
     """How the scores on several tasks make one fitness."""
     stop_early: bool = True
@@ -98,8 +101,14 @@ class Experiment(Settings):
         chosen = self.model_dump(exclude_unset=True, exclude={"task", "further_tasks"})
         return from_data(Experiment, merge(chosen | _as_fields(tasks), tables), source)
 
+    def physics_for(self, turn: int) -> Physics:
+        """For the generation or final trial with this number."""
+        return self.physics.in_other_engine() if self.selection.both_engines and turn % 2 else self.physics
+
     def check_runnable(self) -> None:
         """Refuse what is valid to store, but cannot be evolved here."""
+        for turn in range(2):
+            check_installed(self.physics_for(turn).engine)
         strength = max(self.encoding.limb_strength, self.encoding.trunk_strength)
         for task in self.tasks:
             Rules.of(task)

@@ -5,11 +5,17 @@ import math
 import numpy as np
 
 from morphogen.robot.body import Body
+from morphogen.robot.geometry import Vector
 from morphogen.robot.network import Floats
 
 _ACROSS_COEFFICIENT = 1.0
 _ALONG_COEFFICIENT = 0.02
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """On arrays as small as ours, several times as fast as NumPy's."""
+    return np.asarray(first[..., _NEXT] * second[..., _LAST] - first[..., _LAST] * second[..., _NEXT])
 
 
 class Drag:
@@ -26,7 +32,7 @@ class Drag:
 
     def forces(self, axes: Floats, velocities: Floats, spins: Floats) -> tuple[Floats, Floats]:
         """Forces, and their offsets from the parts' centres: each by point, part and coordinate."""
-        sweep = spins[:, _NEXT] * axes[:, _LAST] - spins[:, _LAST] * axes[:, _NEXT]
+        sweep = cross(spins, axes)
         axial = (velocities * axes).sum(-1, keepdims=True)
         across = velocities - axial * axes + self._offsets * sweep
         across_speed = np.sqrt((across * across).sum(-1, keepdims=True))
@@ -36,3 +42,26 @@ class Drag:
     def _stable(self, damping: Floats) -> Floats:
         # The implicit form of the force: it can stop a part within a step, but never reverse it.
         return np.asarray(damping / (1 + damping * self._step_per_mass))
+
+
+class Water:
+    """Drag, and a record of where drag alone would bring the centre of mass.
+
+    An engine's errors in velocity, and in position too, are enough to swim through a vacuum.
+    """
+
+    def __init__(self, body: Body, density: float, step: float, centre_of_mass: Vector) -> None:
+        self._drag, self._step, self._mass = Drag(body, density, step), step, body.mass
+        self._mass_shares = np.array([[part.mass_and_inertia(body.density)[0]] for part in body.parts]) / self._mass
+        self._due_centre, self._due_velocity = np.array(centre_of_mass), np.zeros(3)
+
+    def act(
+        self, centres: Floats, axes: Floats, velocities: Floats, spins: Floats
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """For one step: what to add to the body's position and velocity, then the forces and their offsets."""
+        shift = self._due_centre - (self._mass_shares * centres).sum(0)
+        kick = self._due_velocity - (self._mass_shares * velocities).sum(0)
+        forces, offsets = self._drag.forces(axes, velocities + kick, spins)
+        self._due_velocity += forces.sum((0, 1)) * self._step / self._mass
+        self._due_centre += self._due_velocity * self._step
+        return shift, kick, forces, offsets

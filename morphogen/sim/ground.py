@@ -3,7 +3,11 @@
 import math
 from dataclasses import dataclass
 
+from morphogen.robot.geometry import Vector
+
 MAX_BLOCKS = 20_000
+# Parts tunnel through thin boxes and heightfields, so blocks reach this far below the floor.
+_BLOCK_DEPTH = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,14 @@ class Block:
             raise ValueError(f"{self} should hold finite numbers")
         if not (0 <= self.x[0] < self.x[1] and self.y[0] < self.y[1] and self.height > 0):
             raise ValueError(f"{self} should lie at x >= 0, list its lower ends first, and have a positive height")
+
+    @property
+    def centre(self) -> Vector:
+        return sum(self.x) / 2, sum(self.y) / 2, (self.height - _BLOCK_DEPTH) / 2
+
+    @property
+    def size(self) -> Vector:
+        return self.x[1] - self.x[0], self.y[1] - self.y[0], self.height + _BLOCK_DEPTH
 
 
 @dataclass(frozen=True)

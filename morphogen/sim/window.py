@@ -1,12 +1,15 @@
-"""A simulation in the PyBullet window. What it adds is only to look at, so scores do not change."""
+"""The PyBullet window. It only mirrors a simulation, so it suits any engine and changes no score."""
 
 from collections.abc import Sequence
-from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
 
 from morphogen.robot.colours import colour_of
 from morphogen.robot.geometry import Vector, add
-from morphogen.sim.bullet import Simulation
+from morphogen.sim.bullet_scene import add_body, add_ground, head_to_body
 from morphogen.sim.native import pybullet, silenced
+from morphogen.sim.simulation import Simulation
 
 EngineError = pybullet.error
 
@@ -17,13 +20,12 @@ _SEABED_DEPTH = 1.5
 _TEXT_DISTANCE, _LINE_PIXELS = 0.3, 26
 
 
-class Window(Simulation):
+class Window:
     """With no display, opening one ends the process without raising."""
 
     def __init__(self) -> None:
         with silenced():
-            super().__init__(pybullet.connect(pybullet.GUI), drawn=True)
-        # Dragging a part with the mouse would change the score.
+            self.client: int = pybullet.connect(pybullet.GUI)
         for feature in (pybullet.COV_ENABLE_GUI, pybullet.COV_ENABLE_MOUSE_PICKING):
             self._switch(feature, False)
         self._view = self._reported = self._reported_view()
@@ -31,21 +33,20 @@ class Window(Simulation):
 
     def close(self) -> None:
         with silenced():
-            super().close()
+            if pybullet.isConnected(self.client):
+                pybullet.disconnect(self.client)
 
-    def reset(self, *arguments: Any, **options: Any) -> None:
-        # The window would redraw after each call that builds the scene, which takes seconds.
-        self._switch(pybullet.COV_ENABLE_RENDERING, False)
-        super().reset(*arguments, **options)
-
-    def update(self, starting: bool, target: Vector | None) -> None:
+    def update(self, simulation: Simulation, starting: bool, target: Vector | None) -> None:
         """Call it after each step, and with `starting` after each reset."""
         if starting:
-            self._dress(target)
+            self._build(simulation, target)
+        self._mirror(simulation)
+        if starting:
+            self._switch(pybullet.COV_ENABLE_RENDERING, True)
         if target is not None:
             self._move(self._target, target)
         # The camera eases after the body, and keeps the angle and zoom that the user chose.
-        self._focus: Vector = add(self._focus, add(self.centre_of_mass(), self._focus, -1), 0.2)
+        self._focus: Vector = add(self._focus, add(simulation.centre_of_mass(), self._focus, -1), 0.2)
         # The window reports our own changes late, so only a new report can be the user's.
         if (reported := self._reported_view()) != self._reported:
             self._view = self._reported = reported
@@ -78,21 +79,35 @@ class Window(Simulation):
                 )
             self._lines[row] = anchor, item, text
 
-    def _dress(self, target: Vector | None) -> None:
-        for link, part in enumerate(self.body.parts, start=-1):
-            pybullet.changeVisualShape(self.robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
-        for blocks in self.ground_ids[1:]:
-            pybullet.changeVisualShape(blocks, -1, rgbaColor=_BLOCK_COLOUR, physicsClientId=self.client)
-        if self.ground.fluid is not None:
+    def _mirror(self, simulation: Simulation) -> None:
+        head = Rotation.from_matrix(np.transpose(simulation.head_axes())) * self._body_to_head
+        centre = simulation.part_motion()[0][0]
+        pybullet.resetBasePositionAndOrientation(self._robot, centre.tolist(), head.as_quat().tolist(), self.client)
+        if angles := [[float(angle)] for angle in simulation.joint_motion()[0]]:
+            pybullet.resetJointStatesMultiDof(self._robot, range(len(angles)), angles, physicsClientId=self.client)
+
+    def _build(self, simulation: Simulation, target: Vector | None) -> None:
+        body, ground, pose = simulation.body, simulation.ground, simulation.ground_pose
+        # The window would redraw after each call that builds the scene, which takes seconds.
+        self._switch(pybullet.COV_ENABLE_RENDERING, False)
+        pybullet.resetSimulation(physicsClientId=self.client)
+        pybullet.setPhysicsEngineParameter(enableFileCaching=0, physicsClientId=self.client)
+        blocks = add_ground(self.client, ground, 0.0, pose, drawn=True)[1:]
+        self._robot = add_body(self.client, body, pose, drawn=True)
+        self._body_to_head = Rotation.from_quat(head_to_body(body)).inv()
+        for link, part in enumerate(body.parts, start=-1):
+            pybullet.changeVisualShape(self._robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
+        for each in blocks:
+            pybullet.changeVisualShape(each, -1, rgbaColor=_BLOCK_COLOUR, physicsClientId=self.client)
+        if ground.fluid is not None:
             self._move(self._prop(pybullet.GEOM_PLANE, rgbaColor=(0.45, 0.75, 0.9, 1)), (0, 0, -_SEABED_DEPTH))
         if target is not None:
             self._target: int = self._prop(pybullet.GEOM_SPHERE, radius=0.12, rgbaColor=_TARGET_COLOUR)
         self._lines: dict[int, tuple[int, int, str]] = {}
-        self._focus = self.centre_of_mass()
-        distance = 0.8 * self.body.length + (0.2 if target is None else 1.2)
+        self._focus = simulation.centre_of_mass()
+        distance = 0.8 * body.length + (0.2 if target is None else 1.2)
         if distance != self._framing:
             self._framing, self._view = distance, (_YAW, _PITCH, distance)
-        self._switch(pybullet.COV_ENABLE_RENDERING, True)
 
     def _reported_view(self) -> Vector:
         yaw, pitch, distance = pybullet.getDebugVisualizerCamera(self.client)[8:11]

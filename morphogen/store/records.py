@@ -3,13 +3,13 @@
 import json
 import platform
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 from morphogen.evaluation.verification import Verdict
 from morphogen.schema import from_data
+from morphogen.sim.engines import software
 from morphogen.store.database import RUN_FILE
 from morphogen.store.robot import Robot, robot_from_data, robot_json
 
@@ -34,8 +34,7 @@ class Champion:
 
 
 def current_versions() -> dict[str, str]:
-    packages = {name: version(name) for name in ("morphogen", "pybullet", "numpy")}
-    return packages | {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    return software() | {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
 
 
 def load_settings(database: Connection) -> list[SettingsRecord]:

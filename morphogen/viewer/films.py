@@ -9,7 +9,7 @@ from scipy.ndimage import uniform_filter1d
 from morphogen.envs.rules import Rules
 from morphogen.envs.trial import draw_trial
 from morphogen.errors import MorphogenError
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import LocalEvaluator
 from morphogen.evaluation.outcome import Job, Outcome, refusal
 from morphogen.experiment.ancestry import Ancestor
 from morphogen.robot.body import Body
@@ -35,7 +35,7 @@ class Film:
 
 def record(robot: Robot, rules: Rules, physics: Physics, seed: int = 0, trial: int = 0) -> Mapping[str, Floats]:
     job = Job(robot.body, robot.controller, rules, physics, draw_trial(rules.task, seed, trial), recorded=True)
-    with Evaluator(0) as evaluator:
+    with LocalEvaluator(0) as evaluator:
         outcome: Outcome = next(evaluator.run([refusal(robot.body) or job]))
     if outcome.trajectory is None:
         raise MorphogenError(f"the robot '{robot.name}' cannot be shown: {outcome.reason}")

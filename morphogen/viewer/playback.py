@@ -26,7 +26,7 @@ class Playback:
         self._due = 0.0
 
     def __call__(self, episode: Episode) -> None:
-        self._window.update(episode.steps == 0, episode.goal.target)
+        self._window.update(episode.simulation, episode.steps == 0, episode.goal.target)
         while self._interactive:
             stepped = self._obey(self._window.pressed_keys())
             state = "   (paused)" * self._paused + "   (slow motion)" * self._slow

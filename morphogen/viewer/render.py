@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from morphogen.envs.task import TaskLike
 from morphogen.errors import InputError, MorphogenError, suggest
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import LocalEvaluator
 from morphogen.experiment.ancestry import ancestors
 from morphogen.experiment.lookup import RobotLike, as_run, check_seed, conditions_for, load_robot
 from morphogen.files import check_suffix, replacing
@@ -54,7 +54,7 @@ def render(
     if film == "lineage":
         settings = merge({"task": {"duration": _SECONDS_FOR_AN_ANCESTOR}}, settings or {})
     rules, physics = conditions_for(loaded, task, settings)
-    with replacing(path) as scratch, Evaluator(workers) as evaluator:
+    with replacing(path) as scratch, LocalEvaluator(workers) as evaluator:
         if film == "lineage":
             footage = lineage_film(ancestors(as_run(robot), generation), rules, physics, seed)
         elif film == "growth":

@@ -10,7 +10,7 @@ from morphogen.envs.task import TaskLike
 from morphogen.envs.trial import draw_trial
 from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
-from morphogen.evaluation.rollout import rollout
+from morphogen.evaluation.rollout import run_job
 from morphogen.evaluation.worker import Worker, WorkerLost
 from morphogen.experiment.lookup import RobotLike, as_run, check_seed, conditions_for, label_of, load_robot
 from morphogen.sim.window import EngineError, Window
@@ -73,9 +73,8 @@ def open_window_in(worker: Worker) -> None:
 
 
 @cache
-def _screen() -> tuple[Window, Playback]:
-    window = Window()
-    return window, Playback(window)
+def _screen() -> Playback:
+    return Playback(Window())
 
 
 def _open() -> None:
@@ -84,11 +83,11 @@ def _open() -> None:
 
 def _play(job: Job, title: str) -> Outcome | str:
     """The outcome, or the command with which the viewer broke the episode off."""
-    window, playback = _screen()
+    playback = _screen()
     playback.title = title
     while True:
         try:
-            return rollout(job, window, playback)
+            return run_job(job, playback)
         except EngineError:
             return "quit"
         except Interrupted as command:

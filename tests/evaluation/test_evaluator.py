@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.evaluator import LocalEvaluator
 from morphogen.evaluation.outcome import Outcome
 from tests.support import job, wait_until
 
@@ -37,7 +37,7 @@ def gone(process):
 
 
 def outcomes(jobs, workers, **options):
-    with Evaluator(workers, **options) as evaluator:
+    with LocalEvaluator(workers, **options) as evaluator:
         return list(evaluator.run(jobs))
 
 
@@ -64,7 +64,7 @@ def test_a_crash_or_hang_in_native_code_costs_one_job(action, status):
 
 def test_a_worker_killed_from_outside_changes_no_result():
     jobs = [job(duration=0.5)]
-    with Evaluator(1) as evaluator:
+    with LocalEvaluator(1) as evaluator:
         before = list(evaluator.run(jobs))
         (worker,) = workers_of(psutil.Process())
         os.kill(worker.pid, signal.SIGKILL)
@@ -89,6 +89,6 @@ Worker().call(lambda: (pathlib.Path("hanging").touch(), ctypes.PyDLL(None).sleep
 def test_a_lazy_batch_is_drawn_only_a_little_ahead():
     drawn = []
     jobs = (drawn.append(n) or Outcome("inviable") for n in range(10_000))
-    with Evaluator(2) as evaluator:
+    with LocalEvaluator(2) as evaluator:
         next(evaluator.run(jobs))
     assert len(drawn) < 100

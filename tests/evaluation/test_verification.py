@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 import morphogen as mg
-from morphogen.evaluation.rollout import rollout
+from morphogen.evaluation.rollout import rollout, run_job
 from morphogen.robot.body import Body, Joint, Part
 from morphogen.robot.controller import Connection, Controller, Neuron
-from morphogen.sim.bullet import Simulation
+from morphogen.sim.bullet import BulletSimulation
+from morphogen.sim.drag import Water
 from tests.support import job, with_controller
 
 
@@ -85,7 +86,8 @@ def test_swimming_through_a_vacuum(monkeypatch):
         return next(check for check in checks if check.name == "vacuum")
 
     assert drift() < 0.001
-    monkeypatch.setattr(Simulation, "_conserve_momentum", lambda *_: None)
+    act = Water.act
+    monkeypatch.setattr(Water, "act", lambda *motion: (0.0, 0.0, *act(*motion)[2:]))
     assert drift() > 0.05
     assert not vacuum_check().passed
 
@@ -93,13 +95,13 @@ def test_swimming_through_a_vacuum(monkeypatch):
 def test_energy_from_nowhere(monkeypatch):
     from morphogen.sim.native import pybullet
 
-    step = Simulation.step
+    step = BulletSimulation.step
 
     def step_with_a_push(self, targets):
         pybullet.applyExternalForce(self.robot, -1, (0, 0, 900), (0, 0, 0), pybullet.LINK_FRAME, self.client)
         step(self, targets)
 
-    monkeypatch.setattr(Simulation, "step", step_with_a_push)
+    monkeypatch.setattr(BulletSimulation, "step", step_with_a_push)
     assert "free_energy" in failed("quadruped")
 
 
@@ -112,6 +114,7 @@ def test_physics_too_coarse_to_hold_its_constraints():
     ("check", "fluke"),
     [
         ("finer_step", lambda job: job.physics.hz == 240),
+        ("other_engine", lambda job: job.physics.engine == "pybullet"),
         ("long_episode", lambda job: job.rules.task.duration == 3),
         ("lower_friction", lambda job: job.trial.friction >= 0.7),
         ("higher_friction", lambda job: job.trial.friction <= 1.1),
@@ -120,8 +123,8 @@ def test_physics_too_coarse_to_hold_its_constraints():
 def test_a_gait_that_works_only_in_its_own_conditions(monkeypatch, check, fluke):
     from morphogen.evaluation import evaluator
 
-    def fickle(job, simulation):
-        return rollout(job if fluke(job) else replace(job, controller=Controller()), simulation)
+    def fickle(job):
+        return run_job(job if fluke(job) else replace(job, controller=Controller()))
 
-    monkeypatch.setattr(evaluator, "rollout", fickle)
+    monkeypatch.setattr(evaluator, "run_job", fickle)
     assert failed("quadruped") == {check}

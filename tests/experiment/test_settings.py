@@ -50,7 +50,7 @@ def test_a_task_file_is_found_beside_its_experiment_and_is_not_needed_later():
         ("population.size = 0", "population.size = 0: it should be greater than or equal to 2"),
         ("population = 50", "population = 50: it should be a table"),
         ("physics.hz = 500", "the nearest is 510"),
-        ("physics.engine = 'ode'", "physics.engine = 'ode': it should be 'pybullet'"),
+        ("physics.engine = 'ode'", "physics.engine = 'ode': it should be 'pybullet' or 'mujoco'"),
         ("encoding.max_links = 500", "less than or equal to 120"),
         ("encoding.limb_length = [0.3, 0.1]", "lower end first"),
         ("task = 3", "task = 3: it should be"),

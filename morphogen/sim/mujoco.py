@@ -1,0 +1,141 @@
+"""One body on its ground in MuJoCo."""
+
+import logging
+import time
+
+import mujoco
+import numpy as np
+
+from morphogen.robot.geometry import Vector
+from morphogen.robot.network import Floats
+from morphogen.sim.drag import Water, cross
+from morphogen.sim.mujoco_scene import scene_xml
+from morphogen.sim.settings import CONTROL_HZ, Physics
+from morphogen.sim.simulation import FARTHEST_CLEARANCE, Diverged, Pose, Simulation
+
+# Left alone, the engine prints to standard output and writes a log file into the current folder.
+mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
+
+_ROOT_POSITIONS, _ROOT_SPEEDS = 7, 6
+
+
+class MujocoSimulation(Simulation):
+    """A step has two halves: the first finds poses, velocities and contacts, the second forces and motion.
+
+    Between them, each motor's constraint is given the speed at which its servo should turn.
+    """
+
+    def close(self) -> None:
+        """There is no connection to end."""
+
+    def _build(self, physics: Physics, friction: float, pose: Pose) -> None:
+        parts = self.body.parts
+        xml, order = scene_xml(self.body, physics, self.ground, friction, self.gravity, pose, self.ground_pose)
+        try:
+            self.model = mujoco.MjModel.from_xml_string(xml)
+        except ValueError as error:
+            raise Diverged(f"MuJoCo cannot simulate this body: {' '.join(str(error).split())}") from None
+        self.data = data = mujoco.MjData(self.model)
+        self._substeps, self._step_time = physics.hz // CONTROL_HZ, 1 / physics.hz
+        self._gain = physics.hz / physics.servo_time
+        self._ground_geoms = self.model.ngeom - len(parts)
+        self._part_of_geom = [-1] * self._ground_geoms + order
+        self._places = np.argsort(order)
+        self._joint_places = self._places[1:] - 1
+        self._joint_order = np.array(order[1:], dtype=np.intp) - 1
+        # A joint with no torque has no constraint.
+        powered = np.flatnonzero(self.model.dof_frictionloss[_ROOT_SPEEDS:])
+        self._motors, self._powered = len(powered), slice(None) if len(powered) == len(parts) - 1 else powered
+        self._angles, self._speeds = data.qpos[_ROOT_POSITIONS:], data.qvel[_ROOT_SPEEDS:]
+        self._head, self._centre = data.xmat[1], data.subtree_com[1]
+        self._directions = np.array([part.direction for part in parts])[:, None, :]
+        self._surveyed = False
+
+    def _survey(self) -> None:
+        """Take the first half of the next step, once."""
+        if not self._surveyed:
+            try:
+                mujoco.mj_step1(self.model, self.data)
+            except mujoco.FatalError as error:
+                raise Diverged(f"MuJoCo gave up: {error}") from None
+            self._surveyed = True
+
+    def step(self, targets: Floats) -> None:
+        model, data, powered, motors = self.model, self.data, self._powered, self._motors
+        targets = targets[self._joint_order]
+        started = time.thread_time()
+        for _ in range(self._substeps):
+            self._survey()
+            if self._water:
+                self._immerse(self._water)
+            before = self._speeds.copy() if self._metered else None
+            data.efc_aref[:motors] += (self._gain * (targets - self._angles))[powered]
+            try:
+                mujoco.mj_step2(model, data)
+            except mujoco.FatalError as error:
+                raise Diverged(f"MuJoCo gave up: {error}") from None
+            self._surveyed = False
+            if before is not None:
+                self._add_work(data.efc_force[:motors] * (before + self._speeds)[powered] / 2 * self._step_time)
+        self.engine_seconds += time.thread_time() - started
+
+    def _immerse(self, water: Water) -> None:
+        shift, kick, forces, offsets = water.act(*self.part_motion())
+        # Moving the whole body leaves the first half of the step valid.
+        self.data.qpos[:3] += shift
+        self.data.qvel[:3] += kick
+        self.data.xfrc_applied[self._places + 1] = np.hstack([forces.sum(0), cross(offsets, forces).sum(0)])
+
+    def joint_motion(self) -> tuple[Floats, Floats]:
+        return self._angles[self._joint_places], self._speeds[self._joint_places]
+
+    def head_axes(self) -> tuple[Vector, Vector, Vector]:
+        self._survey()
+        matrix = self._head.tolist()
+        return tuple(matrix[0::3]), tuple(matrix[1::3]), tuple(matrix[2::3])
+
+    def part_motion(self) -> tuple[Floats, Floats, Floats, Floats]:
+        self._survey()
+        bodies = self._places + 1
+        centres, motions = self.data.xipos[bodies], self.data.cvel[bodies]
+        axes = (self.data.xmat[bodies].reshape(-1, 3, 3) * self._directions).sum(2)
+        # The engine gives each part's velocity at the centre of mass of the whole.
+        spins = motions[:, :3]
+        return centres, axes, motions[:, 3:] + cross(spins, centres - self._centre), spins
+
+    def centre_of_mass(self) -> Vector:
+        self._survey()
+        x, y, z = self._centre.tolist()
+        return x, y, z
+
+    def touching(self) -> list[int]:
+        self._survey()
+        pairs = self.data.contact.geom.tolist()
+        return [self._part_of_geom[max(pair)] for pair in pairs if min(pair) < self._ground_geoms]
+
+    def penetration(self) -> float:
+        self._survey()
+        return float(-self.data.contact.dist.min(initial=0.0))
+
+    def clearance(self) -> float:
+        self._survey()
+        gap = FARTHEST_CLEARANCE if self._ground_geoms else 0.0
+        for ground in range(self._ground_geoms):
+            for part in range(self._ground_geoms, self.model.ngeom):
+                gap = min(gap, mujoco.mj_geomDistance(self.model, self.data, ground, part, max(gap, 0.0), None))
+        return max(gap, 0.0)
+
+    def sliding(self, direction: Vector) -> tuple[float, float]:
+        data = self.data
+        contacts, speeds = data.contact, np.empty(data.nefc)
+        mujoco.mj_mulJacVec(self.model, data, speeds, data.qvel)
+        forces, slips = data.efc_force.tolist(), speeds.tolist()
+        alignments = (contacts.frame.reshape(-1, 3, 3) * direction).sum(2).tolist()
+        load = sliding = 0.0
+        for pair, row, along in zip(contacts.geom.tolist(), contacts.efc_address.tolist(), alignments, strict=True):
+            if row >= 0 and min(pair) < self._ground_geoms:
+                # A contact's three rows give the second shape's velocity relative to the first.
+                speed = along[0] * slips[row] + along[1] * slips[row + 1] + along[2] * slips[row + 2]
+                load += forces[row]
+                sliding += forces[row] * (speed if pair[0] < pair[1] else -speed)
+        return load, sliding

@@ -1,0 +1,129 @@
+"""A real Dask scheduler and real worker processes, on loopback."""
+
+import ctypes
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from distributed import Client
+
+import morphogen as mg
+from morphogen.evaluation.evaluator import open_evaluator
+from tests.evaluation.test_evaluator import sabotaged
+from tests.support import TINY_OPTIONS, cli, cli_json, contents, job, tiny, wait_until
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@contextmanager
+def dask(*words, **variables):
+    command = [sys.executable, "-m", "dask", *map(str, words), *LOOPBACK]
+    process = psutil.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | variables)
+    try:
+        yield process
+    finally:
+        kill(process)
+
+
+def kill(process):
+    with suppress(psutil.NoSuchProcess):
+        for member in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()
+
+
+@contextmanager
+def worker(address, *options, **variables):
+    with Client(address, set_as_default=False) as client:
+        before = set(client.nthreads())
+        with dask("worker", address, "--nthreads", 1, *options, **variables) as process:
+            wait_until(lambda: set(client.nthreads()) - before)
+            yield process
+        wait_until(lambda: set(client.nthreads()) <= before)
+
+
+@contextmanager
+def scheduler(folder):
+    file = folder / "scheduler.json"
+    with dask("scheduler", "--port", 0, "--scheduler-file", file) as process:
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        yield json.loads(file.read_text())["address"], process
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with scheduler(tmp_path_factory.mktemp("dask")) as (address, _), worker(address):
+        yield address
+
+
+def test_a_run_that_loses_a_worker_equals_the_local_one(cluster, finished_run):
+    with worker(cluster, "--no-nanny") as doomed:
+
+        def report(progress):
+            if progress.generations_done == 2:
+                # Stopped first, so that it dies holding jobs of the next generation.
+                assert doomed.children()
+                doomed.suspend()
+                threading.Timer(1.0, doomed.kill).start()
+
+        run = mg.evolve(tiny(generations=6), "run", scheduler=cluster, on_progress=report)
+        assert doomed.poll() == -9
+    assert contents(run.folder) == contents(finished_run.folder)
+
+
+def test_commands_give_the_same_on_a_cluster(cluster):
+    for words in (
+        ("evaluate", "quadruped", "champion-swim", "--trials", 2, "--set", "task.duration=1"),
+        ("evolve", "--generations", 1, *TINY_OPTIONS),
+    ):
+        assert cli_json(*words, "--scheduler", cluster) == cli_json(*words, "--workers", 0)
+
+
+def test_a_crash_in_native_code_costs_one_job(cluster):
+    honest = job(duration=0.5)
+    with open_evaluator(scheduler=cluster) as evaluator:
+        outcomes = evaluator.run([honest, sabotaged(lambda: ctypes.string_at(0)), honest])
+        assert [outcome.status for outcome in outcomes] == ["ok", "crashed", "ok"]
+
+
+@pytest.mark.parametrize(("package", "joins_late"), [("morphogen", False), ("pybullet", True)])
+def test_a_worker_with_another_version_is_refused(cluster, package, joins_late):
+    record = Path(f"{package}-0.0.1.dist-info")
+    record.mkdir()
+    (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 0.0.1\n")
+    elsewhere = Path("elsewhere").absolute()
+    elsewhere.mkdir()
+    record.rename(elsewhere / record)
+    with ExitStack() as stack:
+        early = stack.enter_context(open_evaluator(scheduler=cluster)) if joins_late else None
+        stack.enter_context(worker(cluster, "--no-nanny", PYTHONPATH=str(elsewhere)))
+        with pytest.raises(mg.InputError, match=f"has {package} 0.0.1.*pip install {package}=="):
+            list((early or open_evaluator(scheduler=cluster)).run([job(duration=0.2)] * 20))
+
+
+def test_a_run_that_loses_its_scheduler_stops_and_resumes(tmp_path, finished_run):
+    with (
+        scheduler(tmp_path) as (address, process),
+        dask("worker", address, "--nthreads", 1, "--no-nanny"),
+        pytest.raises(mg.MorphogenError, match=r"the cluster at .* failed"),
+    ):
+        mg.evolve(tiny(generations=6), "run", scheduler=address, on_progress=lambda _: process.kill())
+    assert contents(mg.resume("run", workers=0).folder) == contents(finished_run.folder)
+
+
+def test_a_wrong_address_is_bad_input(monkeypatch):
+    monkeypatch.setattr("morphogen.evaluation.cluster._SECONDS_TO_CONNECT", 0.5)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "pigeon://127.0.0.1:1", "", "127.0.0.1:port"):
+            with pytest.raises(mg.InputError, match="cannot connect"):
+                mg.evaluate("quadruped", scheduler=address)
+    assert "not both" in cli("evolve", "--workers", 1, "--scheduler", "127.0.0.1:1", code=2).stderr
