@@ -1,5 +1,6 @@
 """Development: the pure function from a genome to a body and its controller."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from morphogen.encoding.anatomy import grow_body
@@ -17,6 +18,18 @@ class Creature:
 
     body: Body
     controller: Controller
+
+    @property
+    def phenotype(self) -> Hashable:
+        """All that matters to a score. Two genomes can share it."""
+        body, controller = self.body, self.controller
+        return (
+            body.density,
+            tuple((part.name, part.start, part.end, part.radius, part.joint) for part in body.parts),
+            controller.frequency,
+            tuple((neuron.name, neuron.bias, neuron.time_constant) for neuron in controller.neurons),
+            tuple((c.source, c.target, c.weight, c.phase, c.modulates) for c in controller.connections),
+        )
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Job:
     physics: Physics
     trial: Trial
     bar: float | None = None
-    """A fitness to beat. An episode that falls far short of it ends early, scored as it stands."""
+    """A fitness to beat. An episode that will fall short of it ends early."""
     audited: bool = False
     recorded: bool = False
 

@@ -3,17 +3,16 @@
 import threading
 from collections.abc import Callable
 
-from morphogen.envs.episode import STEPS_BETWEEN_SAMPLES, Episode
+from morphogen.envs.episode import Episode
 from morphogen.envs.scoring import score
 from morphogen.evaluation.observers import Auditor, Recorder
 from morphogen.evaluation.outcome import Job, Outcome
+from morphogen.evaluation.stopping import hopeless_score
 from morphogen.robot.network import Network
 from morphogen.sim.engines import open_simulation
 from morphogen.sim.settings import CONTROL_STEP
 from morphogen.sim.simulation import Diverged, Simulation
 
-# At each share of an episode, the share of the bar below which it ends.
-_CHECKPOINTS = ((1 / 6, 0.15), (1 / 3, 0.55), (2 / 3, 0.8))
 _kept = threading.local()
 
 
@@ -31,19 +30,20 @@ def rollout(job: Job, simulation: Simulation, watch: Callable[[Episode], None] |
     auditor = Auditor(job.body) if job.audited else None
     recorder = Recorder() if job.recorded else None
     observers = [observer for observer in (auditor, recorder, watch) if observer]
+    scored = None
     try:
         frequency = job.controller.frequency
         episode = Episode(simulation, job.body, frequency, job.rules, job.physics, job.trial, job.audited)
         while True:
             for observer in observers:
                 observer(episode)
-            if episode.done or (job.bar and _hopeless(episode, job, job.bar)):
+            if episode.done or (job.bar and (scored := hopeless_score(episode, job.rules, job.bar))):
                 break
             episode.step(network.step(episode.observation))
         trace = episode.trace()
     except Diverged as error:
         return Outcome("diverged", reason=str(error), engine_seconds=simulation.engine_seconds)
-    scored = score(trace, job.rules)
+    scored = scored or score(trace, job.rules)
     return Outcome(
         status="ok",
         fitness=scored.fitness,
@@ -53,14 +53,4 @@ def rollout(job: Job, simulation: Simulation, watch: Callable[[Episode], None] |
         simulated_seconds=episode.simulated_seconds,
         engine_seconds=simulation.engine_seconds,
         trajectory=recorder.trajectory() if recorder else None,
-    )
-
-
-def _hopeless(episode: Episode, job: Job, bar: float) -> bool:
-    if episode.steps % STEPS_BETWEEN_SAMPLES:
-        return False
-    return any(
-        0 <= episode.steps - when * episode.length < STEPS_BETWEEN_SAMPLES
-        and score(episode.trace(), job.rules).fitness < needed * bar
-        for when, needed in _CHECKPOINTS
     )

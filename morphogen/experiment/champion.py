@@ -1,5 +1,6 @@
 """Choosing the champion on fresh trials, then measuring and verifying it on yet others."""
 
+import math
 from collections.abc import Sequence
 from itertools import islice
 from sqlite3 import Connection
@@ -39,14 +40,28 @@ def provisional_champion(database: Connection, since: int, experiment: Experimen
 def choose_champion(contenders: Sequence[Individual[Gene]], experiment: Experiment, evaluator: Evaluator) -> Champion:
     selection = experiment.selection
     robots = [as_robot(contender, experiment) for contender in contenders]
-    finals = _trials(robots, Stream.FINAL, selection.final_trials, experiment, evaluator)
-    ranks = [(sum(o.status == "ok" for o in outcomes), _means(outcomes)[0]) for outcomes in finals]
-    winner = ranks.index(max(ranks))
+    winner = _win_finals(robots, experiment, evaluator)
     # The winner's own score is the luckiest of several, so it is not the one to report.
-    (held_out,) = _trials([robots[winner]], Stream.HELD_OUT, selection.held_out_trials, experiment, evaluator)
+    (held_out,) = _trials([robots[winner]], Stream.HELD_OUT, range(selection.held_out_trials), experiment, evaluator)
     robot, options = robots[winner], (experiment.physics, selection.verify_trials, experiment.seed, evaluator)
     checks = [check for task in experiment.tasks for check in run_checks(robot.body, robot.controller, task, *options)]
     return Champion(robot, contenders[winner].id, *_means(held_out), len(held_out), Verdict(tuple(checks)))
+
+
+def _win_finals(robots: list[Robot], experiment: Experiment, evaluator: Evaluator) -> int:
+    """The index of the robot that fails least often and, among those, scores best."""
+    selection = experiment.selection
+    field: dict[int, list[Outcome]] = {index: [] for index in range(len(robots))}
+    done = 0
+    for share in (0.25, 0.5, 1.0) if selection.race_finals else (1.0,):
+        numbers = range(done, math.ceil(share * selection.final_trials))
+        done = numbers.stop
+        heat = _trials([robots[index] for index in field], Stream.FINAL, numbers, experiment, evaluator)
+        for outcomes, new in zip(field.values(), heat, strict=True):
+            outcomes += new
+        ranked = sorted(field, key=lambda i: (sum(o.status != "ok" for o in field[i]), -_means(field[i])[0], i))
+        field = {index: field[index] for index in ranked[: math.ceil(len(ranked) / 2)]}
+    return next(iter(field))
 
 
 def _means(outcomes: list[Outcome]) -> tuple[float, float]:
@@ -55,18 +70,22 @@ def _means(outcomes: list[Outcome]) -> tuple[float, float]:
 
 
 def _trials(
-    robots: list[Robot], stream: Stream, count: int, experiment: Experiment, evaluator: Evaluator
+    robots: list[Robot], stream: Stream, numbers: range, experiment: Experiment, evaluator: Evaluator
 ) -> list[list[Outcome]]:
     rules = [Rules.of(task) for task in experiment.tasks]
     outcomes = evaluator.run(
-        Job(robot.body, robot.controller, each, experiment.physics, draw_trial(each.task, experiment.seed, n, stream))
+        Job(
+            robot.body,
+            robot.controller,
+            each,
+            experiment.physics_for(n),
+            draw_trial(each.task, experiment.seed, n, stream),
+        )
         for robot in robots
-        for n in range(count)
+        for n in numbers
         for each in rules
     )
-    return [
-        [over_tasks(list(islice(outcomes, len(rules))), experiment.selection) for _ in range(count)] for _ in robots
-    ]
+    return [[over_tasks(list(islice(outcomes, len(rules))), experiment.selection) for _ in numbers] for _ in robots]
 
 
 def as_robot(individual: Individual[Gene], experiment: Experiment) -> Robot:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -37,23 +37,26 @@ def score_generation(population: Population[Gene], experiment: Experiment, evalu
     trials = [draw_trial(task, experiment.seed, generation, Stream.TRAINING) for task in experiment.tasks]
     physics = training_physics(experiment, generation)
     showings: dict[int, Showing] = {}
-    creatures: dict[int, Creature] = {}
+    twins: dict[Hashable, tuple[Creature, list[int]]] = {}
     for individual in individuals:
         grown = develop(individual.genome, experiment.encoding)
         if isinstance(grown, Inviable):
             showings[individual.id] = Showing(Outcome("inviable", reason=grown.reason), 0, 0)
         else:
-            creatures[individual.id] = grown
+            key = grown.phenotype if experiment.selection.reuse_scores else individual.id
+            twins.setdefault(key, (grown, []))[1].append(individual.id)
     # Big bodies go first, so that no core is left waiting for one at the end.
-    queue = sorted(creatures.items(), key=lambda item: -len(item[1].body.parts))
+    queue = sorted(twins.values(), key=lambda item: -len(item[0].body.parts))
     outcomes = evaluator.run(
-        Job(creature.body, creature.controller, task_rules, physics, trial, bars.get(identity))
-        for identity, creature in queue
+        Job(creature.body, creature.controller, task_rules, physics, trial, min(bars.get(each, 0) for each in ids))
+        for creature, ids in queue
         for task_rules, trial in zip(rules, trials, strict=True)
     )
-    for identity, creature in queue:
+    for creature, ids in queue:
         outcome = over_tasks(list(islice(outcomes, len(rules))), experiment.selection)
-        showings[identity] = Showing(outcome, len(creature.body.parts), creature.body.limbs)
+        for identity in ids:
+            showings[identity] = Showing(outcome, len(creature.body.parts), creature.body.limbs)
+            outcome = replace(outcome, simulated_seconds=0.0, engine_seconds=0.0)
     if all(showing.outcome.fitness is None for showing in showings.values()):
         (status, reason), _ = Counter((s.outcome.status, s.outcome.reason) for s in showings.values()).most_common()[0]
         raise MorphogenError(

@@ -31,7 +31,11 @@ class SelectionSettings(Settings):
     combine: Annotated[Literal["mean", "min"], AnyCase] = "mean"
     """How the scores on several tasks make one fitness."""
     stop_early: bool = True
-    """Whether a newborn's trial ends as soon as it falls far short of its parent's fitness. Single tasks only."""
+    """Whether a newborn's trial ends once it is set to fall short of its parent's fitness. Single tasks only."""
+    reuse_scores: bool = True
+    """Whether members of a generation that grow into the same creature share one trial."""
+    race_finals: bool = True
+    """Whether the worse half of the finalists drop out after a quarter of the final trials, and again after half."""
     finalists: int = Field(default=12, ge=1, le=1000)
     """Individuals that compete for champion at the end."""
     final_trials: int = Field(default=8, ge=1, le=1000)

@@ -19,6 +19,8 @@ from morphogen.seeds import Rng, Stream, pick, random_stream
 
 # A blend may lie beyond either parent, which lets a species speed along a ridge.
 _BLEND_RANGE = (-0.5, 1.5)
+# Looking through all of a large species for each child would take quadratic time.
+_SUITORS = 24
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,8 @@ class Population(Generic[G]):
             # A child gets every gene of both parents, so frequent mating would spread even useless
             # genes. Blending is frequent, and therefore takes a mate that brings no new one.
             own = {gene.marking for gene in parent.genome}
+            if len(kin) > _SUITORS:
+                kin = [kin[index] for index in rng.integers(len(kin), size=_SUITORS)]
             mates = [each for each in kin if each is not parent and all(g.marking in own for g in each.genome)]
             share = rng.uniform(*_BLEND_RANGE)
             return pick(mates or [parent], rng), lambda first, second: self.encoding.blend(first, second, share)

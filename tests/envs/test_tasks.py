@@ -121,8 +121,18 @@ def test_energy_is_charged_as_a_term_of_its_own(simulation):
 
 def test_a_hopeless_episode_ends_early_and_a_contender_runs_in_full(simulation):
     full = rollout(job(), simulation)
-    assert rollout(replace(job(), bar=full.fitness), simulation) == full
-    assert rollout(replace(job(), bar=2 * full.fitness), simulation).simulated_seconds == pytest.approx(2.5)
+    assert rollout(replace(job(), bar=0.9 * full.fitness), simulation) == full
+    stopped = [rollout(replace(job(), bar=factor * full.fitness), simulation) for factor in (3, 1.3)]
+    assert stopped[0].simulated_seconds < stopped[1].simulated_seconds <= 2.5
+    assert stopped[1].fitness == pytest.approx(full.fitness, rel=0.15)
+    assert sum(stopped[1].terms.values()) == pytest.approx(stopped[1].fitness)
+
+
+def test_where_nothing_can_be_forecast_an_episode_ends_only_if_it_is_far_behind(simulation):
+    swim = job("snake", "swim", hz=120)
+    full = rollout(swim, simulation)
+    assert rollout(replace(swim, bar=full.fitness), simulation) == full
+    assert rollout(replace(swim, bar=3 * full.fitness), simulation).simulated_seconds <= 2.3
 
 
 def test_a_simulation_that_blows_up_is_diverged(simulation):

@@ -1,0 +1,48 @@
+"""Ending an episode that cannot reach the fitness that it has to beat."""
+
+from dataclasses import replace
+
+from morphogen.envs.episode import STEPS_BETWEEN_SAMPLES, Episode
+from morphogen.envs.rules import Rules
+from morphogen.envs.scoring import Score, score
+from morphogen.sim.settings import CONTROL_HZ
+
+# At each time in s, the share of the bar that the forecast must reach. A gait takes a second to get going.
+_FORECAST_NEEDED = {0.6: 0.5, 0.8: 0.7, 1.0: 0.85, 1.4: 0.94, 2.0: 0.98, 3.0: 1.0, 4.0: 1.0}
+_FORECAST_AT_STEP = {round(time * CONTROL_HZ): share for time, share in _FORECAST_NEEDED.items()}
+# Skating is read at random moments, and there have been too few before this step.
+_PENALTIES_FROM_STEP = 42
+# Where nothing can be forecast: at each share of the episode, the share of the bar that the score must reach.
+_SCORE_NEEDED = {1 / 6: 0.15, 1 / 3: 0.55, 2 / 3: 0.8}
+
+
+def hopeless_score(episode: Episode, rules: Rules, bar: float) -> Score | None:
+    """The score with which to end the episode now, or None if it should go on."""
+    if episode.steps % STEPS_BETWEEN_SAMPLES:
+        return None
+    task = rules.task
+    if (task.objective.kind, task.goal.kind, task.terrain.kind, task.objective.energy) == (
+        "travel",
+        "ahead",
+        "plane",
+        0,
+    ):
+        return _by_forecast(episode, rules, bar)
+    for when, needed in _SCORE_NEEDED.items():
+        if 0 <= episode.steps - when * episode.length < STEPS_BETWEEN_SAMPLES:
+            scored = score(episode.trace(), rules)
+            return scored if scored.fitness < needed * bar else None
+    return None
+
+
+def _by_forecast(episode: Episode, rules: Rules, bar: float) -> Score | None:
+    """On an even floor, a gait goes on at the pace that it has reached."""
+    if (needed := _FORECAST_AT_STEP.get(episode.steps)) is None:
+        return None
+    trace, gone = episode.trace(), episode.steps / episode.length
+    scored, pace = score(trace, rules), trace.speed_since(trace.duration / 2)
+    speed, earned = gone * trace.speed + (1 - gone) * pace, min(trace.speed, pace)
+    forecast = speed * scored.fitness / earned if earned > 0 else scored.fitness
+    if (forecast if episode.steps >= _PENALTIES_FROM_STEP else max(speed, forecast)) >= needed * bar:
+        return None
+    return replace(scored, fitness=forecast, terms=scored.terms | {"forecast": forecast - scored.fitness})
