@@ -1,4 +1,4 @@
-"""Score each bundled champion against the reference robots, at a finer step, and with `verify`.
+"""Score each bundled champion against the reference robots, at a finer step, in MuJoCo, and with `verify`.
 
 Prints a Markdown table, and exits with 1 if a champion falls short.
 """
@@ -21,24 +21,29 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=9000)
     options = parser.parse_args()
 
-    def rows(robot: mg.Robot | str, task: str, hz: int = 240) -> list[dict]:
-        return mg.evaluate(robot, task, trials=options.trials, seed=options.seed, settings={"physics.hz": hz})
+    def rows(robot: mg.Robot | str, task: str, **physics: object) -> list[dict]:
+        return mg.evaluate(robot, task, trials=options.trials, seed=options.seed, settings={"physics": physics})
+
+    def mean(scored: list[dict], key: str) -> float:
+        return fmean(row[key] or 0 for row in scored)
 
     def fitness(scored: list[dict]) -> float:
-        return fmean(row["fitness"] or 0 for row in scored)
+        return mean(scored, "fitness")
 
-    columns = ["task", "links", "limbs", "champion", *REFERENCES, "kept at 480 Hz", "verify"]
+    columns = ["task", "links", "limbs", "champion", *REFERENCES, "kept at 480 Hz", "speed kept in MuJoCo", "verify"]
     print("| " + " | ".join(columns) + " |\n" + "| --- " * len(columns) + "|")
     good, remarks = True, []
     for task in options.tasks:
         champion = mg.load_robot(f"champion-{task}")
-        scored = rows(champion, task)
+        scored, key = rows(champion, task), "fitness" if task == "jump" else "speed"
         own, rivals = fitness(scored), [fitness(rows(name, task)) for name in REFERENCES]
-        kept = fitness(rows(champion, task, 480)) / own
+        kept = fitness(rows(champion, task, hz=480)) / own
+        elsewhere = mean(rows(champion, task, engine="mujoco"), key) / mean(scored, key)
         failed = [check.name for check in mg.verify(champion).checks if not check.passed]
-        good &= own > max(rivals) and kept >= 0.85 and not failed
+        good &= own > max(rivals) and kept >= 0.85 and elsewhere >= 0.7 and not failed
         cells = [task, len(champion.body.parts), champion.body.limbs, *(f"{score:.2f}" for score in (own, *rivals))]
-        print("| " + " | ".join(map(str, [*cells, f"{kept:.0%}", ", ".join(failed) or "passes"])) + " |", flush=True)
+        cells += [f"{kept:.0%}", f"{elsewhere:.0%}", ", ".join(failed) or "passes"]
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
         if task == "follow":
             links = tuple(link for link in champion.controller.connections if not link.source.startswith("goal_"))
             blind = fitness(rows(replace(champion, controller=replace(champion.controller, connections=links)), task))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 from morphogen.encoding.condition import PLACES
@@ -27,6 +28,8 @@ class DevelopmentalEncoding:
         self._ranges = trait_ranges(settings)
         self._founders = founders
         self._founded = 0
+        # A parent has many children, and growing it anew for each would take most of the time of breeding.
+        self._express = lru_cache(maxsize=256)(partial(express, settings=settings))
 
     def found(self, markings: Markings, rng: Rng) -> Genome:
         self._founded += 1
@@ -41,7 +44,7 @@ class DevelopmentalEncoding:
     def _mutations(self, genome: Genome, markings: Markings, rng: Rng) -> Iterator[tuple[Genome, Mutation]]:
         """At most one gene-level event, then a perturbation that falls on any new genes."""
         rates = self.rates
-        expression = express(genome, self.settings)
+        expression = self._express(genome)
         expressed = [gene for gene in genome if gene.marking in expression.territories] or list(genome)
         hidden = [gene for gene in genome if gene.marking not in expression.territories]
         room = self.max_genes - len(genome)

@@ -21,12 +21,8 @@ def hopeless_score(episode: Episode, rules: Rules, bar: float) -> Score | None:
     if episode.steps % STEPS_BETWEEN_SAMPLES:
         return None
     task = rules.task
-    if (task.objective.kind, task.goal.kind, task.terrain.kind, task.objective.energy) == (
-        "travel",
-        "ahead",
-        "plane",
-        0,
-    ):
+    kinds = task.objective.kind, task.goal.kind, task.terrain.kind
+    if kinds == ("travel", "ahead", "plane") and not task.objective.energy:
         return _by_forecast(episode, rules, bar)
     for when, needed in _SCORE_NEEDED.items():
         if 0 <= episode.steps - when * episode.length < STEPS_BETWEEN_SAMPLES:

@@ -37,7 +37,7 @@ class MujocoSimulation(Simulation):
             raise Diverged(f"MuJoCo cannot simulate this body: {' '.join(str(error).split())}") from None
         self.data = data = mujoco.MjData(self.model)
         self._substeps, self._step_time = physics.hz // CONTROL_HZ, 1 / physics.hz
-        self._gain = physics.hz / physics.servo_time
+        self._gains = np.full(len(parts) - 1, physics.hz / physics.servo_time)
         self._ground_geoms = self.model.ngeom - len(parts)
         self._part_of_geom = [-1] * self._ground_geoms + order
         self._places = np.argsort(order)
@@ -63,13 +63,17 @@ class MujocoSimulation(Simulation):
     def step(self, targets: Floats) -> None:
         model, data, powered, motors = self.model, self.data, self._powered, self._motors
         targets = targets[self._joint_order]
+        pull, gains, angles = np.empty_like(targets), self._gains, self._angles
         started = time.thread_time()
         for _ in range(self._substeps):
             self._survey()
             if self._water:
                 self._immerse(self._water)
             before = self._speeds.copy() if self._metered else None
-            data.efc_aref[:motors] += (self._gain * (targets - self._angles))[powered]
+            # In place: with arrays this small, making new ones would take a tenth of the step.
+            np.multiply(np.subtract(targets, angles, pull), gains, pull)
+            wanted = data.efc_aref[:motors]
+            wanted += pull[powered]
             try:
                 mujoco.mj_step2(model, data)
             except mujoco.FatalError as error:
