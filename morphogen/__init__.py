@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from morphogen.analysis.batch import evaluate
     from morphogen.analysis.export import export
     from morphogen.analysis.knockouts import knockouts
+    from morphogen.analysis.mechanism import duplicates, mechanism
     from morphogen.analysis.mutate import mutate
     from morphogen.analysis.tables import summarise
     from morphogen.analysis.verify import verify
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from morphogen.experiment.run import Run
     from morphogen.experiment.settings import Experiment
     from morphogen.reporting import plots
+    from morphogen.reporting.comparison import compare
     from morphogen.reporting.report import report
     from morphogen.sim.ground import Block, Ground
     from morphogen.store.robot import Robot
@@ -41,12 +43,15 @@ __all__ = [
     "Run",
     "Task",
     "Trace",
+    "compare",
+    "duplicates",
     "evaluate",
     "evolve",
     "export",
     "knockouts",
     "load_robot",
     "load_task",
+    "mechanism",
     "mutate",
     "objective",
     "plots",
@@ -69,12 +74,15 @@ _HOMES = {
     "Run": "experiment.run",
     "Task": "envs.task",
     "Trace": "envs.trace",
+    "compare": "reporting.comparison",
+    "duplicates": "analysis.mechanism",
     "evaluate": "analysis.batch",
     "evolve": "experiment.loop",
     "export": "analysis.export",
     "knockouts": "analysis.knockouts",
     "load_robot": "experiment.lookup",
     "load_task": "envs.task",
+    "mechanism": "analysis.mechanism",
     "mutate": "analysis.mutate",
     "objective": "envs.rules",
     "render": "viewer.render",

@@ -1,10 +1,10 @@
-"""The robots and tasks that ship with the package."""
+"""The robots, tasks and studies that ship with the package."""
 
 from pathlib import Path
 from typing import Literal
 
 
-def bundled(kind: Literal["robots", "tasks"]) -> dict[str, Path]:
+def bundled(kind: Literal["robots", "tasks", "studies"]) -> dict[str, Path]:
     """The bundled files of one kind, by name."""
     package = Path(__file__).parent
     # A wheel holds the data inside the package; a checkout keeps it beside the package.

@@ -47,7 +47,12 @@ def write_csv(rows: Sequence[Row], path: Path) -> None:
 
 def _cells(row: Row) -> Row:
     cells = {key: _inert(value) for key, value in row.items() if not isinstance(value, dict)}
-    return cells | {f"{group}.{name}": value for group in ("terms", "measures") for name, value in row[group].items()}
+    return cells | {
+        f"{group}.{name}": value
+        for group, table in row.items()
+        if isinstance(table, dict)
+        for name, value in table.items()
+    }
 
 
 def _inert(cell: object) -> object:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from morphogen.cli import pictures, robots, runs, show
+from morphogen.cli import pictures, robots, runs, show, studies
 from morphogen.cli.output import note
 from morphogen.errors import InputError, MorphogenError
 
@@ -18,6 +18,8 @@ for action in (robots.evaluate, robots.verify, robots.mutate, robots.export):
     app.command()(action)
 for view in (pictures.replay, pictures.render, pictures.knockout, pictures.report):
     app.command()(view)
+for question in (studies.compare, studies.mechanism):
+    app.command()(question)
 
 
 def _print_version(asked: bool) -> None:

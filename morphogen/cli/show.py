@@ -10,6 +10,7 @@ import morphogen as mg
 from morphogen.bundled import bundled
 from morphogen.cli.options import AsJson
 from morphogen.cli.output import cell_text, command, print_json, print_table
+from morphogen.files import read_toml
 
 _HISTORY_ROWS = 8
 
@@ -35,16 +36,21 @@ def show(
 
 
 def list_bundled(as_json: AsJson = False) -> None:
-    """List the bundled robots and tasks."""
+    """List the bundled robots, tasks and studies."""
     robots = [mg.load_robot(path).summary() | {"name": name} for name, path in bundled("robots").items()]
     tasks = [{"name": name, "description": mg.load_task(name).description} for name in bundled("tasks")]
+    studies = [
+        {"name": name, "description": read_toml(path)["description"]} for name, path in bundled("studies").items()
+    ]
     if as_json:
-        print_json({"robots": robots, "tasks": tasks})
+        print_json({"robots": robots, "tasks": tasks, "studies": studies})
         return
     columns = ("links", "limbs", "genes")
     print_table(("robot", *columns), ([robot[key] for key in ("name", *columns)] for robot in robots))
     print()
     print_table(("task", "description"), (list(task.values()) for task in tasks))
+    print()
+    print_table(("study", "description"), (list(study.values()) for study in studies))
 
 
 def print_robot(summary: dict[str, Any]) -> None:

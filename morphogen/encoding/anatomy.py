@@ -41,11 +41,11 @@ def grow_body(expression: Expression, settings: EncodingSettings) -> list[Organ]
         sprouts = [sprout for parent, side in buds for sprout in _sprout(parent, side, expression, settings)]
         grown = []
         # Mirror images grow together or not at all, so that a lack of room never breaks symmetry.
-        for _, twins in groupby(sorted(sprouts, key=_address), key=_address):
-            pair = list(twins)
-            if _has_room(pair, organs, settings):
-                organs += pair
-                grown += pair
+        pairs = [list(twins) for _, twins in groupby(sorted(sprouts, key=_address), key=_address)]
+        for new in [[organ] for pair in pairs for organ in pair] if settings.kind == "direct" else pairs:
+            if _has_room(new, organs, settings):
+                organs += new
+                grown += new
         buds = [(organ, organ.site.side) for organ in grown]
     for organ in organs:
         expression.record(organ.gene, organ.site, organ.part.name)

@@ -1,6 +1,7 @@
 """Minimal genomes for the first generation, and random genes."""
 
 import math
+from collections.abc import Collection
 from typing import Any, get_args
 
 from morphogen.encoding.condition import PLACES, Condition
@@ -23,16 +24,20 @@ from morphogen.neat.markings import Markings
 from morphogen.robot.controller import HEAD_SENSES, RHYTHM
 from morphogen.seeds import Rng, pick
 
+FOUNDER_GENES = 5
 # Founders start on their feet, with a brisk rhythm, quick neurons and a moderate drive; later genes are free.
 _FOUNDER_DROOP = Range(0.1, 1.0)
 _FOUNDER_SWEEP = Range(-0.5, 0.5)
 _FOUNDER_DRIVE = Range(0.3, 1.2)
 
 
-def founder(settings: FounderSettings, ranges: Ranges, markings: Markings, rng: Rng) -> Genome:
+def founder(
+    settings: FounderSettings, ranges: Ranges, markings: Markings, rng: Rng, kinds: Collection[str] = ()
+) -> Genome:
     """Five genes: a segment, a limb part, a rhythm, a motor neuron and the rhythm's link to it.
 
     Founders differ in how widely these are expressed, so some are stubby and some are centipedes.
+    With `kinds`, only genes of those kinds are kept.
     """
     segments = int(rng.integers(*settings.segments, endpoint=True))
     depth = int(rng.integers(*settings.limb_parts, endpoint=True))
@@ -41,19 +46,26 @@ def founder(settings: FounderSettings, ranges: Ranges, markings: Markings, rng: 
     frequency = ranges["rhythm"]["frequency"]
     tempo = {"frequency": Range(frequency.high - frequency.width / 2, frequency.high)}
     genes: list[tuple[Condition, Effect]] = [
-        (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**_draw(ranges["segment"], rng))),
-        (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**_draw(ranges["limb"] | stance, rng))),
-        (Condition(), Rhythm(**_draw(ranges["rhythm"] | tempo, rng))),
+        (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**draw_traits(ranges["segment"], rng))),
+        (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**draw_traits(ranges["limb"] | stance, rng))),
+        (Condition(), Rhythm(**draw_traits(ranges["rhythm"] | tempo, rng))),
         (Condition(), Cell(MOTOR_SLOT, 0.0, ranges["neuron"]["time_constant"].low)),
         (
             Condition(depth=(0.0 if drives_trunk else 1 / PLACES["depth"], 1.0)),
             Synapse("self", "rhythm", MOTOR_SLOT, _FOUNDER_DRIVE.draw(rng)),
         ),
     ]
-    return tuple(Gene(markings.issue(("founder", effect.kind)), condition, effect) for condition, effect in genes)
+    genome = tuple(Gene(markings.issue(("founder", effect.kind)), condition, effect) for condition, effect in genes)
+    genome = tuple(gene for gene in genome if not kinds or gene.effect.kind in kinds)
+    # Counting from the second gene makes the first extra one a limb gene.
+    models = [(genome[index % len(genome)],) for index in range(1, settings.random_genes + 1)]
+    return genome + tuple(
+        Gene(markings.issue(("founder", index)), random_condition(rng), random_effect(model, ranges, rng))
+        for index, model in enumerate(models)
+    )
 
 
-def _draw(traits: dict[str, Range], rng: Rng) -> dict[str, Any]:
+def draw_traits(traits: dict[str, Range], rng: Rng) -> dict[str, Any]:
     return {name: span.draw(rng) for name, span in traits.items()}
 
 
@@ -70,7 +82,7 @@ def random_condition(rng: Rng) -> Condition:
 def random_effect(genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
     """An effect that owes nothing to existing genes, of a kind in proportion to the genome's."""
     kind = pick(genome, rng).effect.kind if genome else "segment"
-    traits = _draw(ranges[kind], rng)
+    traits = draw_traits(ranges[kind], rng)
     match kind:
         case "segment":
             return Segment(**traits)

@@ -1,20 +1,39 @@
-"""A plain feed-forward neural network, one gene for each neuron and link, on the same NEAT core."""
+"""A plain neural network, one gene for each neuron and link, on the same NEAT core."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import Field
 
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
+from morphogen.schema import Settings, Share
 from morphogen.seeds import Rng, pick
 
 _SIGMOID_SLOPE = 4.9
 _WEIGHT_LIMIT = 8.0
 
 
+class NetworkSettings(Settings):
+    """How a plain network mutates."""
+
+    add_node: Share = 0.05
+    """Rate of splitting a link with a new neuron."""
+    add_link: Share = 0.3
+    """Rate of adding a link."""
+    recurrent: bool = False
+    """Whether a new link may run backward or in a loop, and so carry the last step's value."""
+    weight_step: float = Field(default=0.7, gt=0, le=_WEIGHT_LIMIT)
+    """Mean standard deviation of the change in every weight."""
+    initial_weight: float = Field(default=1.0, ge=0, le=_WEIGHT_LIMIT)
+    """Standard deviation of a new link's weight."""
+
+
 @dataclass(frozen=True, slots=True)
 class Node:
-    """A neuron, named by its marking. Inputs lie at depth 0, outputs at 1, and links run deeper."""
+    """A neuron, named by its marking. Neurons fire in order of depth, from the inputs at 0 to the outputs at 1."""
 
     marking: int
     depth: float
@@ -31,46 +50,61 @@ class Link:
 NetworkGenome = tuple[Node | Link, ...]
 
 
-def activate(genome: NetworkGenome, inputs: Sequence[float]) -> list[float]:
-    """The outputs, each between 0 and 1. The last input neuron is the bias."""
+def network(genome: NetworkGenome, tanh: Callable[[Any], Any] = math.tanh) -> Callable[[Sequence[Any]], list[Any]]:
+    """A function from inputs to outputs, which lie between -1 and 1. It remembers its neurons' values.
+
+    The last input neuron is the bias. With NumPy's `tanh` it takes arrays, and runs many cases at once.
+    """
     nodes = sorted((gene for gene in genome if isinstance(gene, Node)), key=lambda node: node.depth)
-    incoming: dict[int, list[Link]] = {node.marking: [] for node in nodes}
+    places = {node.marking: place for place, node in enumerate(nodes)}
+    incoming: dict[int, list[tuple[int, float]]] = {places[node.marking]: [] for node in nodes if node.depth > 0}
     for gene in genome:
-        if isinstance(gene, Link):
-            incoming[gene.target].append(gene)
-    values = dict(zip((node.marking for node in nodes if node.depth == 0), (*inputs, 1.0), strict=True))
-    for node in nodes[len(values) :]:
-        drive = sum(link.weight * values[link.source] for link in incoming[node.marking])
-        values[node.marking] = (1 + math.tanh(_SIGMOID_SLOPE * drive / 2)) / 2
-    return [values[node.marking] for node in nodes if node.depth == 1]
+        if isinstance(gene, Link) and gene.weight:
+            incoming[places[gene.target]].append((places[gene.source], gene.weight * _SIGMOID_SLOPE / 2))
+    sensors, outputs = len(nodes) - len(incoming) - 1, sum(node.depth == 1 for node in nodes)
+    values: list[Any] = [0.0] * sensors + [1.0] + [0.0] * len(incoming)
+
+    def step(inputs: Sequence[Any]) -> list[Any]:
+        values[:sensors] = inputs
+        for place, links in incoming.items():
+            drive = 0.0
+            for source, weight in links:
+                drive += weight * values[source]
+            values[place] = tanh(drive)
+        return values[-outputs:]
+
+    return step
 
 
 @dataclass(frozen=True)
 class NetworkEncoding:
     inputs: int
     outputs: int
-    add_node: float = 0.05
-    add_link: float = 0.3
-    weight_step: float = 0.7
+    settings: NetworkSettings = field(default_factory=NetworkSettings)
     max_genes: int = 200
 
     def found(self, markings: Markings, rng: Rng) -> NetworkGenome:
+        """Every input linked to every output, and no hidden neuron."""
         inputs = [Node(markings.issue(("input", index)), 0.0) for index in range(self.inputs + 1)]
         outputs = [Node(markings.issue(("output", index)), 1.0) for index in range(self.outputs)]
         ends = [(source.marking, target.marking) for source in inputs for target in outputs]
-        return *inputs, *outputs, *(Link(markings.issue(pair), *pair, rng.normal()) for pair in ends)
+        return *inputs, *outputs, *(self._link(pair, markings, rng) for pair in ends)
 
     def mutate(self, genome: NetworkGenome, markings: Markings, rng: Rng) -> tuple[NetworkGenome, tuple[Mutation, ...]]:
+        settings = self.settings
         draw = rng.random() if len(genome) + 3 <= self.max_genes else 1.0
         new: NetworkGenome = ()
-        if draw < self.add_node:
+        if draw < settings.add_node:
             genome, new = _split_link(genome, markings, rng)
-        elif draw < self.add_node + self.add_link:
-            new = _new_link(genome, markings, rng)
-        step = self.weight_step * rng.random() * 2
+        elif draw < settings.add_node + settings.add_link:
+            new = self._new_link(genome, markings, rng)
+        genes = sorted((*genome, *new), key=lambda gene: gene.marking)
+        nudges = rng.normal(0, settings.weight_step * rng.random() * 2, len(genes)).tolist()
         grown = [
-            replace(gene, weight=_limited(gene.weight + rng.normal(0, step))) if isinstance(gene, Link) else gene
-            for gene in sorted((*genome, *new), key=lambda gene: gene.marking)
+            Link(gene.marking, gene.source, gene.target, _limited(gene.weight + nudge))
+            if isinstance(gene, Link)
+            else gene
+            for gene, nudge in zip(genes, nudges, strict=True)
         ]
         links = tuple(gene.marking for gene in grown if isinstance(gene, Link))
         added = [Mutation("add_node" if len(new) > 1 else "add_link", tuple(g.marking for g in new))] if new else []
@@ -84,6 +118,17 @@ class NetworkEncoding:
     def difference(self, first: Node | Link, second: Node | Link) -> float:
         return abs(first.weight - second.weight) if isinstance(first, Link) and isinstance(second, Link) else 0.0
 
+    def _link(self, ends: tuple[int, int], markings: Markings, rng: Rng) -> Link:
+        return Link(markings.issue(ends), *ends, rng.normal(0, self.settings.initial_weight))
+
+    def _new_link(self, genome: NetworkGenome, markings: Markings, rng: Rng) -> NetworkGenome:
+        nodes = [gene for gene in genome if isinstance(gene, Node)]
+        linked = {(gene.source, gene.target) for gene in genome if isinstance(gene, Link)}
+        backward = self.settings.recurrent
+        pairs = ((a.marking, b.marking) for a in nodes for b in nodes if b.depth > (0 if backward else a.depth))
+        free = [pair for pair in pairs if pair not in linked]
+        return (self._link(pick(free, rng), markings, rng),) if free else ()
+
 
 def _limited(weight: float) -> float:
     return min(max(weight, -_WEIGHT_LIMIT), _WEIGHT_LIMIT)
@@ -92,21 +137,14 @@ def _limited(weight: float) -> float:
 def _split_link(genome: NetworkGenome, markings: Markings, rng: Rng) -> tuple[NetworkGenome, NetworkGenome]:
     """The genome with one link silenced, and the genes that carry its signal through a new neuron."""
     old = pick([gene for gene in genome if isinstance(gene, Link)], rng)
-    depth = sum(gene.depth for gene in genome if isinstance(gene, Node) and gene.marking in (old.source, old.target))
+    depths = {gene.marking: gene.depth for gene in genome if isinstance(gene, Node)}
+    # Even in an output's loop, the new neuron must fire before the outputs do.
+    depth = min((depths[old.source] + depths[old.target]) / 2, 0.999)
     taken = {gene.marking for gene in genome}
     node, inward, outward = (markings.issue((piece, old.marking), taken) for piece in ("node", "inward", "outward"))
+    # At this weight, a small signal passes the new neuron unchanged.
+    unit = 2 / _SIGMOID_SLOPE
     return (
         tuple(replace(old, weight=0.0) if gene is old else gene for gene in genome),
-        (Node(node, depth / 2), Link(inward, old.source, node, 1.0), Link(outward, node, old.target, old.weight)),
+        (Node(node, depth), Link(inward, old.source, node, unit), Link(outward, node, old.target, old.weight)),
     )
-
-
-def _new_link(genome: NetworkGenome, markings: Markings, rng: Rng) -> NetworkGenome:
-    nodes = [gene for gene in genome if isinstance(gene, Node)]
-    linked = {(gene.source, gene.target) for gene in genome if isinstance(gene, Link)}
-    free = [(a.marking, b.marking) for a in nodes for b in nodes if a.depth < b.depth]
-    free = [pair for pair in free if pair not in linked]
-    if not free:
-        return ()
-    pair = pick(free, rng)
-    return (Link(markings.issue(pair), *pair, rng.normal()),)

@@ -13,16 +13,16 @@ from morphogen.seeds import Rng, pick
 
 
 def perturb(
-    genome: Genome, among: Sequence[Gene], ranges: Ranges, settings: MutationSettings, rng: Rng
+    genome: Genome, among: Sequence[Gene], ranges: Ranges, settings: MutationSettings, rng: Rng, by_role: bool = True
 ) -> tuple[Genome, Mutation]:
     """Nudge a few traits of the genes in `among`. The step varies, to both explore and refine.
 
     A nudge falls on one gene, or on all that share its role. Without the latter, every duplication
-    would make it harder to change all limbs at once.
+    would make it harder to change all limbs at once. Without `by_role`, every gene stands alone.
     """
     families: dict[Hashable, list[Gene]] = {}
     for gene in among:
-        families.setdefault(role(gene.effect), []).append(gene)
+        families.setdefault(role(gene.effect) if by_role else gene.marking, []).append(gene)
     traits = [
         (family, name, span)
         for family in families.values()

@@ -1,4 +1,4 @@
-"""Settings of the developmental encoding."""
+"""Settings of the encodings that grow creatures."""
 
 from itertools import accumulate
 from typing import Annotated, Literal
@@ -32,12 +32,12 @@ _Frequency = Annotated[float, Field(ge=0, le=15)]
 class EncodingSettings(Settings):
     """What can grow. These limits are fixed for a run; evolution cannot move them."""
 
-    kind: Annotated[Literal["developmental"], AnyCase] = "developmental"
-    """How a genome becomes a creature."""
+    kind: Annotated[Literal["developmental", "direct"], AnyCase] = "developmental"
+    """`developmental`, or `direct`, which has a gene for each part, neuron and connection."""
     max_links: int = Field(default=25, ge=2, le=MAX_LINKS)
     """Development stops at this many parts."""
     max_genes: int = Field(default=64, ge=5, le=MAX_GENES)
-    """No operator takes a genome past this many genes."""
+    """No operator takes a genome past this many genes; a direct one gets three more for each link."""
     density: float = Field(default=500.0, ge=1, le=30_000)
     """Of every part, in kg/m3."""
     limb_length: _Sizes = (0.08, 0.28)
@@ -69,6 +69,8 @@ class FounderSettings(Settings):
     """Fewest and most parts along each limb."""
     trunk_drive: Share = 0.0
     """Share of founders whose rhythm bends the trunk as well as the limbs; it suits swimmers."""
+    random_genes: int = Field(default=0, ge=0, le=MAX_GENES)
+    """Further genes, random but at the same markings in all: with no growth, the control of a fixed length."""
 
 
 class MutationSettings(Settings):
@@ -104,7 +106,31 @@ class MutationSettings(Settings):
     """Whether conditions may come to tell left from right."""
 
     def draw_operator(self, rng: Rng) -> str | None:
-        """One of the rated events, or None. Rates that add up to more than 1 count as proportions."""
-        rates = [getattr(self, event) for event in _EVENTS]
-        draw = rng.random() * max(sum(rates), 1.0)
-        return next((event for event, end in zip(_EVENTS, accumulate(rates), strict=True) if draw < end), None)
+        return _draw_event(self, _EVENTS, rng)
+
+
+class DirectSettings(Settings):
+    """Takes the place of `mutation` if the encoding is direct. A child meets at most one event, then a perturbation."""
+
+    add_part: Share = 0.05
+    """Rate of adding a part, with its motor neuron and that neuron's link to the rhythm."""
+    remove_part: Share = 0.03
+    """Rate of removing a part that bears no other."""
+    connect: Share = 0.05
+    """Rate of adding a weak connection."""
+    add_neuron: Share = 0.005
+    """Rate of adding a hidden neuron beside a connection."""
+    traits: float = Field(default=8.0, ge=1, le=100)
+    """Mean number of traits that change in each child."""
+    step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.03, 0.25)
+    """Smallest and largest standard deviation of a change, as a share of the trait's range."""
+
+    def draw_operator(self, rng: Rng) -> str | None:
+        return _draw_event(self, ("add_part", "remove_part", "connect", "add_neuron"), rng)
+
+
+def _draw_event(settings: Settings, events: tuple[str, ...], rng: Rng) -> str | None:
+    """One of the rated events, or None. Rates that add up to more than 1 count as proportions."""
+    rates = [getattr(settings, event) for event in events]
+    draw = rng.random() * max(sum(rates), 1.0)
+    return next((event for event, end in zip(events, accumulate(rates), strict=True) if draw < end), None)

@@ -41,13 +41,15 @@ class Range:
 
 
 _CIRCLE = Range(-math.pi, math.pi, circular=True)
+# Traits that tell the many products of one gene apart.
+_PATTERNS = ("twist", "spread", "trunk_lag", "depth_lag", "side_lag")
 Ranges = dict[str, dict[str, Range]]
 
 
 @cache
 def trait_ranges(settings: EncodingSettings) -> Ranges:
     """The range of each trait, by kind of gene."""
-    return {
+    ranges = {
         "segment": {
             "length": Range(*settings.segment_length),
             "radius": Range(*settings.segment_radius),
@@ -71,6 +73,8 @@ def trait_ranges(settings: EncodingSettings) -> Ranges:
         "neuron": {"bias": Range(-1.5, 1.5), "time_constant": Range(0.02, 0.3)},
         "connection": {"weight": Range(-3.0, 3.0), "phase": _CIRCLE},
     }
+    unused = _PATTERNS if settings.kind == "direct" else ()
+    return {kind: {n: span for n, span in traits.items() if n not in unused} for kind, traits in ranges.items()}
 
 
 def active_traits(effect: Effect, ranges: Ranges) -> dict[str, Range]:

@@ -71,7 +71,7 @@ def _grow_connections(organs: Sequence[Organ], neurons: dict[str, Neuron], expre
                 continue
             mirrored = synapse.source in _LATERAL_SENSES and organ.site.side > MIDLINE
             weight = -synapse.weight if mirrored else synapse.weight
-            phase = synapse.phase - _lag(organ, expression) if synapse.source == RHYTHM else 0.0
+            phase = synapse.phase - lag(organ, expression) if synapse.source == RHYTHM else 0.0
             for source in _sources(synapse, relatives[synapse.relation], neurons):
                 connections.append(Connection(source, target, weight, phase, synapse.modulates, gene.marking))
                 expression.record(gene, organ.site, organ.part.name)
@@ -87,7 +87,8 @@ def _sources(synapse: Synapse, relatives: list[Organ], neurons: dict[str, Neuron
     return [signal_name(organ.part.name, source) for organ in relatives if organ.part.joint or source == "touch"]
 
 
-def _lag(organ: Organ, expression: Expression) -> float:
+def lag(organ: Organ, expression: Expression) -> float:
+    """By how much the rhythm in this part trails that in the head."""
     gene = expression.winner("rhythm", organ.site)
     if gene is None or not isinstance(rhythm := gene.effect, Rhythm):
         return 0.0

@@ -76,6 +76,10 @@ class Rules:
                 )
         return cls(task, _OBJECTIVES[task.objective.kind], _TERRAINS[task.terrain.kind])
 
+    def register(self) -> None:
+        """Make its functions known by name in this process, which is to run a whole experiment."""
+        _OBJECTIVES[self.task.objective.kind], _TERRAINS[self.task.terrain.kind] = self.objective, self.terrain
+
     @property
     def watches_every_step(self) -> bool:
         """Plain travel can do with an occasional look at the centre of mass, which is faster."""

@@ -11,7 +11,7 @@ from morphogen.store.robot import Robot
 
 MOST_ANCESTORS = 12
 _LAST_FITNESS = "SELECT individual, fitness, max(generation) FROM members GROUP BY individual"
-_ADDING_OPERATORS = ("duplicate", "add_random", "connect", "add_neuron")
+_ADDING_OPERATORS = ("duplicate", "add_random", "connect", "add_neuron", "add_part")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from sqlite3 import Connection
 from typing import Any
 
 from morphogen.encoding.developmental import DevelopmentalEncoding
-from morphogen.encoding.genes import Gene, next_marking
+from morphogen.encoding.direct import DirectEncoding, spell_out
+from morphogen.encoding.genes import Gene, Genome, next_marking
 from morphogen.errors import InputError
 from morphogen.evaluation.evaluator import Evaluator, open_evaluator
 from morphogen.experiment.champion import choose_champion, finalists
@@ -18,11 +19,13 @@ from morphogen.experiment.generation import score_generation
 from morphogen.experiment.lookup import RobotLike, heredity_of, load_robot
 from morphogen.experiment.run import Run, is_run, scoring_period
 from morphogen.experiment.settings import Experiment
+from morphogen.neat.markings import Markings
 from morphogen.neat.population import Population, forget_scores, initial_state
 from morphogen.schema import to_data
 from morphogen.store.database import exclusive, new_database, transaction
 from morphogen.store.generations import count_generations, load_state, save_generation
 from morphogen.store.records import load_ancestor, load_champion, save_ancestor, save_champion, save_settings
+from morphogen.store.robot import Robot
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ def evolve(
     if ancestor:
         inherited = to_data(heredity_of(ancestor).encoding) | experiment.encoding.model_dump(exclude_unset=True)
         experiment = experiment.changed({"encoding": inherited})
+        _starting_genome(ancestor, experiment)
     experiment.check_runnable()
     folder = unused_folder(experiment) if out is None else Path(out)
     with open_evaluator(workers, scheduler) as evaluator, exclusive(folder):
@@ -107,21 +111,35 @@ def unused_folder(experiment: Experiment) -> Path:
 def _check_change(folder: Path, before: Experiment, after: Experiment, done: int) -> None:
     if after.seed != before.seed:
         raise InputError(f"{folder}: the seed of a run cannot change; start another run")
+    if after.encoding.kind != before.encoding.kind:
+        raise InputError(f"{folder}: the encoding.kind of a run cannot change; start another run with --from")
     if after.generations < done:
         raise InputError(f"{folder}: already has {done} generations; ask for {done} or more")
     if after.generations == done and to_data(after) | {"generations": 0} != to_data(before) | {"generations": 0}:
         raise InputError(f"{folder}: no generation is left for the new settings; ask for more than {done}")
 
 
+def _starting_genome(ancestor: Robot, experiment: Experiment) -> Genome:
+    heredity = heredity_of(ancestor)
+    if (heredity.encoding.kind, experiment.encoding.kind) == ("developmental", "direct"):
+        return spell_out(heredity.genes, heredity.encoding, Markings(next_marking(heredity.genes)))
+    return heredity.genes
+
+
 def _population(database: Connection, experiment: Experiment) -> Population[Gene]:
     ancestor = load_ancestor(database)
-    genome = heredity_of(ancestor).genes if ancestor else None
+    genome = _starting_genome(ancestor, experiment) if ancestor else None
     state = load_state(database)
     if state is None:
         state = initial_state(experiment.population, experiment.seed, next_marking(genome or ()))
     elif not scoring_period(database)[1].scores_like(experiment):
         state = forget_scores(state)
-    encoding = DevelopmentalEncoding(experiment.encoding, experiment.mutation, genome or experiment.founders)
+    founders = genome or experiment.founders
+    if experiment.encoding.kind == "direct":
+        return Population(
+            DirectEncoding(experiment.encoding, experiment.direct, founders), experiment.population, state
+        )
+    encoding = DevelopmentalEncoding(experiment.encoding, experiment.mutation, founders)
     return Population(encoding, experiment.population, state)
 
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
+from morphogen.encoding.founders import FOUNDER_GENES
+from morphogen.encoding.settings import DirectSettings, EncodingSettings, FounderSettings, MutationSettings
 from morphogen.envs.rules import Rules
 from morphogen.envs.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
 from morphogen.errors import InputError
@@ -62,6 +63,7 @@ class Experiment(Settings):
     population: PopulationSettings = PopulationSettings()
     founders: FounderSettings = FounderSettings()
     mutation: MutationSettings = MutationSettings()
+    direct: DirectSettings = DirectSettings()
     encoding: EncodingSettings = EncodingSettings()
     physics: Physics = Physics()
     selection: SelectionSettings = SelectionSettings()
@@ -113,6 +115,8 @@ class Experiment(Settings):
         """Refuse what is valid to store, but cannot be evolved here."""
         for turn in range(2):
             check_installed(self.physics_for(turn).engine)
+        if (genes := FOUNDER_GENES + self.founders.random_genes) > self.encoding.max_genes:
+            raise InputError(f"founders.random_genes: founders would have {genes} genes; raise encoding.max_genes")
         strength = max(self.encoding.limb_strength, self.encoding.trunk_strength)
         for task in self.tasks:
             Rules.of(task)

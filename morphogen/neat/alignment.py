@@ -1,6 +1,7 @@
 """Lining up two genomes by their markings, for crossover and for compatibility."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 from morphogen.neat.markings import G
 
@@ -16,6 +17,18 @@ def crossover(first: Sequence[G], second: Sequence[G], combine: Callable[[G, G],
     """A child with every marking of either parent. `combine` makes one gene of two that match."""
     pairs = ([gene for gene in pair if gene is not None] for pair in align(first, second))
     return tuple(combine(*alleles) if len(alleles) == 2 else alleles[0] for alleles in pairs)
+
+
+def crossover_by_position(
+    first: Sequence[G], second: Sequence[G], combine: Callable[[G, G], G], choose: Callable[[Sequence[G]], G]
+) -> tuple[G, ...]:
+    """The control for markings: the n-th genes meet, and of two that are unrelated only one is chosen."""
+    child: dict[int, G] = {}
+    for pair in zip_longest(first, second):
+        genes = [gene for gene in pair if gene is not None]
+        gene = combine(*genes) if len(genes) == 2 and genes[0].marking == genes[1].marking else choose(genes)
+        child[gene.marking] = gene
+    return tuple(child[marking] for marking in sorted(child))
 
 
 def compatibility_distance(

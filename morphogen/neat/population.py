@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 import numpy as np
 
-from morphogen.neat.alignment import compatibility_distance, crossover
+from morphogen.neat.alignment import compatibility_distance, crossover, crossover_by_position
 from morphogen.neat.encoding import Encoding
 from morphogen.neat.individual import Individual
 from morphogen.neat.markings import G, Markings
@@ -130,7 +130,10 @@ class Population(Generic[G]):
     ) -> Individual[G]:
         parent = pick(kin, self._rng)
         mate, combine = self._courtship(parent, kin, all_breeders)
-        genome = crossover(parent.genome, mate.genome, combine)
+        if self.settings.align_by_markings:
+            genome = crossover(parent.genome, mate.genome, combine)
+        else:
+            genome = crossover_by_position(parent.genome, mate.genome, combine, lambda genes: pick(genes, self._rng))
         parents: tuple[int, ...] = (parent.id, mate.id)
         if mate is parent or len(genome) > self.encoding.max_genes:
             genome, parents = parent.genome, (parent.id,)
@@ -152,7 +155,9 @@ class Population(Generic[G]):
             own = {gene.marking for gene in parent.genome}
             if len(kin) > _SUITORS:
                 kin = [kin[index] for index in rng.integers(len(kin), size=_SUITORS)]
-            mates = [each for each in kin if each is not parent and all(g.marking in own for g in each.genome)]
+            if settings.align_by_markings:
+                kin = [each for each in kin if all(gene.marking in own for gene in each.genome)]
+            mates = [each for each in kin if each is not parent and len(each.genome) <= len(own)]
             share = rng.uniform(*_BLEND_RANGE)
             return pick(mates or [parent], rng), lambda first, second: self.encoding.blend(first, second, share)
         return parent, lambda first, _: first

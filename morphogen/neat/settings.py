@@ -36,3 +36,5 @@ class PopulationSettings(Settings):
     """Share of offspring for which a mate with no other genes is sought, to blend the matching ones."""
     interspecies: Share = 0.01
     """Share of crossovers whose second parent comes from any species."""
+    align_by_markings: bool = True
+    """Whether parents' genes are paired by marking; if not, as a control, by their place in the genome."""

@@ -1,7 +1,5 @@
 """A run as one HTML page that opens offline."""
 
-import base64
-import io
 import os
 import tempfile
 from collections.abc import Sequence
@@ -9,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
 
 from morphogen.analysis.knockouts import DEFAULT_TRIALS, Knockout, knockouts
 from morphogen.analysis.verify import verify
@@ -20,17 +17,14 @@ from morphogen.experiment.repeat import ANCESTOR_FILE, repeat_commands
 from morphogen.experiment.run import Run
 from morphogen.files import check_suffix, replacing
 from morphogen.reporting import plots
+from morphogen.reporting.embedding import embedded, embedded_plot, embedded_portrait
 from morphogen.reporting.genealogy import describe
 from morphogen.reporting.player import TEMPLATES, motion
-from morphogen.robot.body import Body
 from morphogen.robot.colours import gene_colour
 from morphogen.store.database import copy_database, transaction
 from morphogen.store.records import load_ancestor, load_settings
 from morphogen.store.robot import robot_json
-from morphogen.viewer.raytrace import draw
-from morphogen.viewer.scene import portrait, span_of
-
-_PORTRAIT_SIZE = (460, 320)
+from morphogen.viewer.scene import span_of
 
 
 def report(run: RobotLike, out: str | os.PathLike[str], *, workers: int | None = None) -> Path:
@@ -71,10 +65,10 @@ def _contents(run: Run, workers: int | None) -> dict[str, Any]:
         "summary": summary,
         "verdict": verdict,
         "motion": motion(champion),
-        "plots": {name: _svg(figure) for name, figure in figures.items()},
+        "plots": {name: embedded_plot(figure) for name, figure in figures.items()},
         "most_ancestors": MOST_ANCESTORS,
         "ancestors": [
-            {"caption": each.caption, "picture": _portrait(each.robot.body, span), **each.robot.summary()}
+            {"caption": each.caption, "picture": embedded_portrait(each.robot.body, span), **each.robot.summary()}
             for each in line
         ],
         "intact": intact.fitness,
@@ -82,9 +76,7 @@ def _contents(run: Run, workers: int | None) -> dict[str, Any]:
         "knockouts": _knockout_rows(mutants, span_of(champion.body)),
         "commands": repeat_commands(run),
         "versions": versions,
-        "downloads": {
-            name: _embedded("application/json", robot_json(robot).encode()) for name, robot in robots.items()
-        },
+        "downloads": {name: embedded("application/json", robot_json(robot).encode()) for name, robot in robots.items()},
     }
 
 
@@ -96,24 +88,8 @@ def _knockout_rows(mutants: Sequence[Knockout], span: float) -> list[dict[str, A
             "name": describe(mutant.gene),
             "colour": to_hex(gene_colour(mutant.gene.effect.kind, mutant.gene.marking)),
             "bar": round(100 * max(mutant.fitness or 0.0, 0.0) / longest),
-            "picture": _portrait(mutant.body, span) if mutant.body and mutant.effect == "body" else None,
+            "picture": embedded_portrait(mutant.body, span) if mutant.body and mutant.effect == "body" else None,
         }
         for mutant in sorted(mutants, key=lambda each: (each.fitness is not None, each.fitness))
         if mutant.gene
     ]
-
-
-def _embedded(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-def _portrait(body: Body, span: float) -> str:
-    buffer = io.BytesIO()
-    draw(portrait(body, span=span), *_PORTRAIT_SIZE).save(buffer, "JPEG", quality=88)
-    return _embedded("image/jpeg", buffer.getvalue())
-
-
-def _svg(figure: Figure) -> str:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg", metadata={"Date": None})
-    return _embedded("image/svg+xml", buffer.getvalue())

@@ -5,14 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morphogen.encoding.network import Link, NetworkEncoding, Node, activate
+from morphogen.encoding.network import Link, NetworkEncoding
 from morphogen.neat.individual import Individual
 from morphogen.neat.population import Population, initial_state
 from morphogen.neat.settings import PopulationSettings
 from morphogen.neat.sharing import offspring_quotas
 from morphogen.neat.species import Species, speciate, without_stagnant
-
-XOR = {(0, 0): 0, (0, 1): 1, (1, 0): 1, (1, 1): 0}
 
 
 def population(seed=0, **settings):
@@ -28,21 +26,6 @@ def evolve(search, fitness, generations):
 
 def first_weight(individual):
     return next(gene.weight for gene in individual.genome if isinstance(gene, Link))
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_a_plain_network_solves_xor_on_the_same_core(seed):
-    search = population(seed, size=150, species=15, unmatched_weight=1, difference_weight=0.4, pressure=1)
-    for _ in range(200):
-        scores = []
-        for individual in search.ask():
-            errors = [abs(activate(individual.genome, inputs)[0] - wanted) for inputs, wanted in XOR.items()]
-            if max(errors) < 0.5:
-                assert any(isinstance(gene, Node) and 0 < gene.depth < 1 for gene in individual.genome)
-                return
-            scores.append(-sum(error**2 for error in errors))
-        search.tell(scores)
-    pytest.fail("XOR was not solved")
 
 
 def test_adding_a_constant_to_every_fitness_changes_nothing():

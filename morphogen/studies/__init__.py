@@ -1,0 +1,1 @@
+"""Comparing ways to search, over many seeds and at equal cost."""

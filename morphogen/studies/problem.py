@@ -1,0 +1,75 @@
+"""What a study needs from a problem, and what one run of it yields."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from morphogen.neat.individual import Individual
+from morphogen.neat.markings import G
+from morphogen.neat.population import Population
+from morphogen.neat.settings import PopulationSettings
+from morphogen.schema import Settings, from_data
+
+CHAMPION_FILE, TARGET_FILE = "champion.json", "target.json"
+
+
+@dataclass(frozen=True)
+class Result:
+    seed: int
+    score: float
+    """The champion's, on trials that chose nothing. Higher is better."""
+    evaluations: int
+    solved: bool | None
+    """None if the problem has no target."""
+    curve: tuple[float, ...]
+    """The best fitness of each generation."""
+    measures: dict[str, float]
+    cpu_seconds: float = 0.0
+    versions: dict[str, str] | None = None
+
+
+class Problem(Settings):
+    """The settings of one condition, and the way to run it."""
+
+    @classmethod
+    def of(cls, changes: Mapping[str, Any], source: object, folder: Path) -> Self:
+        """The defaults with `changes`. Files that they name are looked for in `folder`."""
+        return from_data(cls, changes, source)
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """Evaluations in a generation."""
+
+    def runner(self) -> "Runner":
+        """A function that can be sent to a worker."""
+        return self.run
+
+    @abstractmethod
+    def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
+        """A run that can go on from what it keeps in `folder` calls `checkpoint` whenever it has saved."""
+
+
+Runner = Callable[[int, int, Path, Callable[[], None]], Result]
+
+
+class PlainProblem(Problem):
+    """One that is quick enough to start again if it is stopped."""
+
+    population: PopulationSettings = PopulationSettings()
+
+    @property
+    def size(self) -> int:
+        return self.population.size
+
+
+def ranked_generations(
+    population: Population[G], fitness: Callable[[tuple[G, ...]], float], generations: int
+) -> Iterator[list[Individual[G]]]:
+    """Score each generation, and yield its members with the best first. Fitness must not vary between trials."""
+    for _ in range(generations):
+        population.tell([fitness(each.genome) if each.fitness is None else each.fitness for each in population.ask()])
+        members = [member for species in population.state.species for member in species.members]
+        yield sorted(members, key=lambda member: -member.standing)

@@ -1,0 +1,100 @@
+"""A study file: conditions as overrides of one experiment, with seeds and a budget."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from morphogen.bundled import bundled
+from morphogen.errors import InputError, suggest
+from morphogen.files import check_format, read_toml
+from morphogen.schema import AnyCase, Settings, from_data, merge
+from morphogen.studies.body_match import BodyMatch
+from morphogen.studies.locomotion import Locomotion
+from morphogen.studies.networks import DoublePole, Xor
+from morphogen.studies.problem import Problem
+
+STUDY_FORMAT = 1
+PROBLEMS: dict[str, type[Problem]] = {
+    "locomotion": Locomotion,
+    "body-match": BodyMatch,
+    "xor": Xor,
+    "double-pole": DoublePole,
+}
+
+
+class _Condition(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    name: str
+
+
+class _StudyFile(Settings):
+    description: str = ""
+    problem: Annotated[Literal["locomotion", "body-match", "xor", "double-pole"], AnyCase] = "locomotion"
+    seeds: int = Field(default=10, ge=1, le=10_000)
+    evaluations: int = Field(ge=2, le=10**10)
+    experiment: dict[str, Any] = Field(default_factory=dict)
+    conditions: list[_Condition] = Field(min_length=1, max_length=100)
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    description: str
+    problem: str
+    seeds: int
+    evaluations: int
+    conditions: dict[str, Problem]
+    """The first is the one with which all others are compared."""
+
+
+def load_study(study: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> Study:
+    """A study file or a bundled study's name. `settings` change its own keys, or else its experiment."""
+    path = _find(study)
+    data = read_toml(path)
+    check_format(data.pop("format", STUDY_FORMAT), STUDY_FORMAT, path)
+    changes = merge({}, settings or {})
+    own = {key: changes.pop(key) for key in _StudyFile.model_fields if key in changes}
+    source = f"{study} with --set" if settings else study
+    file = from_data(_StudyFile, merge(data, own), source)
+    base, kind = merge(merge({}, file.experiment), changes), PROBLEMS[file.problem]
+    # By itself first, so that a mistake in it is not blamed on a condition.
+    kind.of(base, source, path.parent)
+    conditions: dict[str, Problem] = {}
+    for condition in file.conditions:
+        name = _checked_name(condition.name, conditions, source)
+        overrides = merge(base, condition.model_extra or {})
+        conditions[name] = kind.of(overrides, f"{source}, condition '{name}'", path.parent)
+    sizes = {problem.size for problem in conditions.values()}
+    budgets = {file.evaluations // size * size for size in sizes}
+    if len(budgets) > 1 or 0 in budgets:
+        raise InputError(
+            f"{source}: evaluations = {file.evaluations}: all conditions must spend the same in whole generations; "
+            f"give a multiple of {' and '.join(map(str, sorted(sizes)))}, or change population.size"
+        )
+    return Study(path.stem, file.description, file.problem, file.seeds, budgets.pop(), conditions)
+
+
+def _find(study: str | os.PathLike[str]) -> Path:
+    if os.path.isfile(study):
+        return Path(study)
+    known = bundled("studies")
+    if path := known.get(str(study).lower()):
+        return path
+    raise InputError(f"'{study}' is no study file or bundled study; {suggest(str(study), known)}")
+
+
+def _checked_name(name: str, earlier: Mapping[str, object], source: object) -> str:
+    """A condition's name is also that of its folder, on any file system."""
+    if not (0 < len(name) <= 60 and name[0].isalnum() and all(c.isalnum() or c in "-_+=. " for c in name)):
+        raise InputError(
+            f"{source}: conditions: name = {name!r:.70}: it should start with a letter or digit, "
+            "and go on with at most 59 of those, spaces or -_+=."
+        )
+    if name.lower() in map(str.lower, earlier):
+        raise InputError(f"{source}: two conditions are named '{name}'; rename one")
+    return name
