@@ -143,7 +143,10 @@ def collide(first: Part, second: Part, clearance: float = 0.0) -> bool:
         return False
     reach = first.radius + second.radius + clearance
     for a, b, c, d in zip(first.start, first.end, second.start, second.end, strict=True):
-        if min(a, b) - max(c, d) > reach or min(c, d) - max(a, b) > reach:
+        # Spelt out, because calls to min and max took a quarter of the time of development.
+        if (a - c > reach and a - d > reach and b - c > reach and b - d > reach) or (
+            c - a > reach and d - a > reach and c - b > reach and d - b > reach
+        ):
             return False
     return segment_distance(first.start, first.end, second.start, second.end) < reach
 

@@ -27,16 +27,22 @@ STEPS_FOR_SUCCESS, STEPS_IN_A_TRIAL, STARTS_FOR_SUCCESS = 100_000, 1000, 200
 _START_RANGES = (2.16, 1.35, math.radians(3.6), math.radians(8.6))
 _STEPS_OF_JIGGLE = 100
 
+# Products of the above, which would otherwise be worked out many million times.
+_LONG_DRAG, _SHORT_DRAG = HINGE_FRICTION / (LONG_MASS * LONG_HALF), HINGE_FRICTION / (SHORT_MASS * SHORT_HALF)
+_LONG_MOMENT, _SHORT_MOMENT = LONG_MASS * LONG_HALF, SHORT_MASS * SHORT_HALF
+_LONG_SHARE, _SHORT_SHARE = 0.75 * LONG_MASS, 0.75 * SHORT_MASS
+_LONG_GAIN, _SHORT_GAIN = 0.75 / LONG_HALF, 0.75 / SHORT_HALF
+_TOTAL_MASS = CART_MASS + LONG_MASS + SHORT_MASS
+
 
 def _accelerations(force: Any, v: Any, a: Any, da: Any, b: Any, db: Any, maths: Any) -> tuple[Any, Any, Any]:
     sin_a, cos_a, sin_b, cos_b = maths.sin(a), maths.cos(a), maths.sin(b), maths.cos(b)
-    pull_a = GRAVITY * sin_a - HINGE_FRICTION / (LONG_MASS * LONG_HALF) * da
-    pull_b = GRAVITY * sin_b - HINGE_FRICTION / (SHORT_MASS * SHORT_HALF) * db
-    push = LONG_MASS * (LONG_HALF * da * da * sin_a - 0.75 * cos_a * pull_a)
-    push += SHORT_MASS * (SHORT_HALF * db * db * sin_b - 0.75 * cos_b * pull_b)
-    mass = CART_MASS + LONG_MASS * (1 - 0.75 * cos_a * cos_a) + SHORT_MASS * (1 - 0.75 * cos_b * cos_b)
-    cart = (force + push - TRACK_FRICTION * maths.copysign(v != 0, v)) / mass
-    return cart, 0.75 / LONG_HALF * (pull_a - cart * cos_a), 0.75 / SHORT_HALF * (pull_b - cart * cos_b)
+    pull_a, pull_b = GRAVITY * sin_a - _LONG_DRAG * da, GRAVITY * sin_b - _SHORT_DRAG * db
+    share_a, share_b = _LONG_SHARE * cos_a, _SHORT_SHARE * cos_b
+    push = _LONG_MOMENT * da * da * sin_a + _SHORT_MOMENT * db * db * sin_b - share_a * pull_a - share_b * pull_b
+    friction = TRACK_FRICTION * v / (abs(v) + 1e-300)
+    cart = (force + push - friction) / (_TOTAL_MASS - share_a * cos_a - share_b * cos_b)
+    return cart, _LONG_GAIN * (pull_a - cart * cos_a), _SHORT_GAIN * (pull_b - cart * cos_b)
 
 
 def advance(state: State, force: Any, maths: Any = math) -> State:
