@@ -21,21 +21,20 @@ STOPS = {False: (10, 20, 30), True: (10, 20, 30, 40)}
 SETTINGS = {"physics.engine": "mujoco", "selection.verify_trials": 1, "selection.held_out_trials": 10}
 
 
-def measure(folder: Path, seed: int, saving: bool) -> list[tuple[float, float]]:
+def measure(folder: Path, seed: int, saving: bool) -> list[list[float]]:
     """Processor seconds and held-out fitness at each stop."""
     record = folder / "curve.json"
-    if not record.exists():
-        switches = {f"selection.{name}": saving for name in SAVINGS}
-        experiment = mg.Experiment(seed=seed, generations=STOPS[saving][0]).changed(SETTINGS | switches)
-        curve, evolving, clock = [], 0.0, []
-        options = {"workers": 0, "on_progress": lambda _: clock.append(time.process_time())}
-        for stop in STOPS[saving]:
-            started = time.process_time()
-            run = mg.resume(folder, stop, **options) if curve else mg.evolve(experiment, folder, **options)
-            curve.append((evolving + time.process_time() - started, run.summary()["champion"]["fitness"]))
-            evolving += clock[-1] - started
+    # Each row ends with the seconds of the generations alone.
+    curve, clock = json.loads(record.read_text()) if record.exists() else [], []
+    switches = {f"selection.{name}": saving for name in SAVINGS}
+    experiment = mg.Experiment(seed=seed, generations=STOPS[saving][0]).changed(SETTINGS | switches)
+    options = {"workers": 0, "on_progress": lambda _: clock.append(time.process_time())}
+    for stop in STOPS[saving][len(curve) :]:
+        started = time.process_time() - (curve[-1][2] if curve else 0.0)
+        run = mg.resume(folder, stop, **options) if curve else mg.evolve(experiment, folder, **options)
+        curve.append([time.process_time() - started, run.summary()["champion"]["fitness"], clock[-1] - started])
         record.write_text(json.dumps(curve))
-    return json.loads(record.read_text())
+    return [row[:2] for row in curve]
 
 
 def time_share(off: np.ndarray, on: np.ndarray, stop: int) -> float:

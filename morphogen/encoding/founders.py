@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, get_args
 
 from morphogen.encoding.condition import PLACES, Condition
@@ -58,9 +59,13 @@ def founder(
     genome = tuple(Gene(markings.issue(("founder", effect.kind)), condition, effect) for condition, effect in genes)
     genome = tuple(gene for gene in genome if not kinds or gene.effect.kind in kinds)
     # Counting from the second gene makes the first extra one a limb gene.
-    models = [(genome[index % len(genome)],) for index in range(1, settings.random_genes + 1)]
+    models = [genome[index % len(genome)] for index in range(1, settings.random_genes + 1)]
     return genome + tuple(
-        Gene(markings.issue(("founder", index)), random_condition(rng), random_effect(model, ranges, rng))
+        Gene(
+            markings.issue(("founder", index)),
+            random_condition(model.condition, rng),
+            random_effect(model, genome, ranges, rng),
+        )
         for index, model in enumerate(models)
     )
 
@@ -69,19 +74,20 @@ def draw_traits(traits: dict[str, Range], rng: Rng) -> dict[str, Any]:
     return {name: span.draw(rng) for name, span in traits.items()}
 
 
-def random_condition(rng: Rng) -> Condition:
-    """Each of trunk and depth is either left open or limited to a random interval."""
+def random_condition(within: Condition, rng: Rng) -> Condition:
+    """A random stretch of trunk and depth. Outside those of a gene that exists, it would mostly miss the body."""
     limits = {}
     for signal in ("trunk", "depth"):
-        if rng.random() < 0.5:
-            low, high = sorted(rng.choice(PLACES[signal] + 1, 2, replace=False).tolist())
+        first, last = (round(end * PLACES[signal]) for end in getattr(within, signal))
+        if first < last:
+            low, high = sorted(rng.choice(range(first, last + 1), 2, replace=False).tolist())
             limits[signal] = (low / PLACES[signal], high / PLACES[signal])
-    return Condition(**limits)
+    return replace(within, **limits)
 
 
-def random_effect(genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
-    """An effect that owes nothing to existing genes, of a kind in proportion to the genome's."""
-    kind = pick(genome, rng).effect.kind if genome else "segment"
+def random_effect(like: Gene, genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
+    """An effect that owes nothing to `like` but its kind."""
+    kind = like.effect.kind
     traits = draw_traits(ranges[kind], rng)
     match kind:
         case "segment":

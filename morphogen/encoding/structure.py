@@ -9,7 +9,7 @@ from morphogen.encoding.genes import Cell, Gene, Genome, Synapse, markings_of, r
 from morphogen.encoding.traits import Ranges
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
-from morphogen.seeds import Rng
+from morphogen.seeds import Rng, pick
 
 NEW_WEIGHT_DEVIATION = 0.5
 GENES_FOR_A_NEURON = 3
@@ -21,7 +21,8 @@ def delete(genome: Genome, genes: Sequence[Gene]) -> tuple[Genome, Mutation]:
 
 
 def add_random(genome: Genome, ranges: Ranges, markings: Markings, rng: Rng) -> tuple[Genome, Mutation]:
-    condition, effect = random_condition(rng), random_effect(genome, ranges, rng)
+    model = pick(genome, rng)
+    condition, effect = random_condition(model.condition, rng), random_effect(model, genome, ranges, rng)
     gene = Gene(markings.issue(("random", condition, effect), markings_of(genome)), condition, effect)
     return with_genes(genome, gene), Mutation("add_random", (gene.marking,))
 

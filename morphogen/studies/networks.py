@@ -1,12 +1,15 @@
 """The problems on which NEAT was first measured: XOR, and two poles on a cart."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from pydantic import Field
 
 from morphogen.encoding.network import Link, NetworkEncoding, NetworkGenome, NetworkSettings, Node, network
+from morphogen.neat.individual import Individual
 from morphogen.neat.population import Population, initial_state
 from morphogen.seeds import Stream, random_stream
 from morphogen.studies import cart
@@ -53,11 +56,21 @@ class DoublePole(PlainProblem):
 
     velocities: bool = True
     """Whether the network is told the speeds of the cart and the poles."""
+    restart: int = Field(default=1_000_000, ge=1)
+    """Generations after which the search starts again from new founders. All evaluations count."""
     network: NetworkSettings = NetworkSettings()
 
-    def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
+    def _search(
+        self, seed: int, fitness: Callable[[NetworkGenome], float], generations: int
+    ) -> Iterator[list[Individual[Node | Link]]]:
         encoding = NetworkEncoding(6 if self.velocities else 3, 1, self.network)
-        population = Population(encoding, self.population, initial_state(self.population, seed))
+        state = first = initial_state(self.population, seed)
+        for done in range(0, generations, self.restart):
+            population = Population(encoding, self.population, replace(first, random_state=state.random_state))
+            yield from ranked_generations(population, fitness, min(self.restart, generations - done))
+            state = population.state
+
+    def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
         curve, solved, tried = [], False, set()
 
         def fitness(genome: NetworkGenome) -> float:
@@ -69,11 +82,11 @@ class DoublePole(PlainProblem):
             solved |= steps == cart.STEPS_FOR_SUCCESS
             return steps
 
-        for members in ranked_generations(population, fitness, generations):
+        for members in self._search(seed, fitness, generations):
             champion = members[0]
             curve.append(champion.standing)
-            if not self.velocities and champion.id not in tried:
-                tried.add(champion.id)
+            if not self.velocities and champion.genome not in tried:
+                tried.add(champion.genome)
                 solved = cart.passes_without_velocities(partial(network, champion.genome))
             if solved:
                 break

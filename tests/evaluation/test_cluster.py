@@ -17,7 +17,7 @@ from distributed import Client
 import morphogen as mg
 from morphogen.evaluation.evaluator import open_evaluator
 from tests.evaluation.test_evaluator import sabotaged
-from tests.support import TINY_OPTIONS, cli, cli_json, contents, job, tiny, wait_until
+from tests.support import TINY, TINY_OPTIONS, cli, cli_json, contents, job, tiny, wait_until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -85,6 +85,14 @@ def test_commands_give_the_same_on_a_cluster(cluster):
         ("evolve", "--generations", 1, *TINY_OPTIONS),
     ):
         assert cli_json(*words, "--scheduler", cluster) == cli_json(*words, "--workers", 0)
+
+
+def test_a_study_on_a_cluster_brings_home_the_same_runs(cluster):
+    settings = "\n".join(f"{key} = {value}" for key, value in TINY.items())
+    Path("study.toml").write_text(f'seeds = 2\nevaluations = 20\n[[conditions]]\nname = "a"\n{settings}')
+    far, near = mg.compare("study.toml", "far", scheduler=cluster), mg.compare("study.toml", "near", workers=0)
+    assert far["conditions"][0]["measures"] == near["conditions"][0]["measures"]
+    assert all(contents(f"far/runs/a/seed{seed}") == contents(f"near/runs/a/seed{seed}") for seed in (0, 1))
 
 
 def test_a_crash_in_native_code_costs_one_job(cluster):
