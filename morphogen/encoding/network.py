@@ -1,14 +1,13 @@
 """A plain neural network, one gene for each neuron and link, on the same NEAT core."""
 
-import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
+from morphogen.robot.network import Floats
 from morphogen.schema import Settings, Share
 from morphogen.seeds import Rng, pick
 
@@ -50,30 +49,26 @@ class Link:
 NetworkGenome = tuple[Node | Link, ...]
 
 
-def network(genome: NetworkGenome, tanh: Callable[[Any], Any] = math.tanh) -> Callable[[Sequence[Any]], list[Any]]:
-    """A function from inputs to outputs, which lie between -1 and 1. It remembers its neurons' values.
+def weight_matrix(genome: NetworkGenome) -> Floats:
+    """A row for each neuron, in the order of firing; a column for each input, the bias, and each neuron.
 
-    The last input neuron is the bias. With NumPy's `tanh` it takes arrays, and runs many cases at once.
+    A neuron takes the value tanh(row @ signals). The outputs fire last.
     """
     nodes = sorted((gene for gene in genome if isinstance(gene, Node)), key=lambda node: node.depth)
     places = {node.marking: place for place, node in enumerate(nodes)}
-    incoming: dict[int, list[tuple[int, float]]] = {places[node.marking]: [] for node in nodes if node.depth > 0}
+    weights = np.zeros((len(nodes), len(nodes)))
     for gene in genome:
-        if isinstance(gene, Link) and gene.weight:
-            incoming[places[gene.target]].append((places[gene.source], gene.weight * _SIGMOID_SLOPE / 2))
-    sensors, outputs = len(nodes) - len(incoming) - 1, sum(node.depth == 1 for node in nodes)
-    values: list[Any] = [0.0] * sensors + [1.0] + [0.0] * len(incoming)
+        if isinstance(gene, Link):
+            weights[places[gene.target], places[gene.source]] += gene.weight * _SIGMOID_SLOPE / 2
+    return weights[sum(node.depth == 0 for node in nodes) :]
 
-    def step(inputs: Sequence[Any]) -> list[Any]:
-        values[:sensors] = inputs
-        for place, links in incoming.items():
-            drive = 0.0
-            for source, weight in links:
-                drive += weight * values[source]
-            values[place] = tanh(drive)
-        return values[-outputs:]
 
-    return step
+def last_output(weights: Floats, cases: Floats) -> Floats:
+    """For each row of inputs, after every neuron has fired once."""
+    signals = np.hstack([cases, np.ones((len(cases), 1)), np.zeros((len(cases), len(weights)))])
+    for place, row in enumerate(weights, cases.shape[1] + 1):
+        signals[:, place] = np.tanh((signals * row).sum(1))
+    return signals[:, -1]
 
 
 @dataclass(frozen=True)

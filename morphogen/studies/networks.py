@@ -2,20 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
-from morphogen.encoding.network import Link, NetworkEncoding, NetworkGenome, NetworkSettings, Node, network
+from morphogen.encoding.network import (
+    Link,
+    NetworkEncoding,
+    NetworkGenome,
+    NetworkSettings,
+    Node,
+    last_output,
+    weight_matrix,
+)
 from morphogen.neat.individual import Individual
 from morphogen.neat.population import Population, initial_state
 from morphogen.seeds import Stream, random_stream
-from morphogen.studies import cart
 from morphogen.studies.problem import PlainProblem, Result, ranked_generations
 
-_TRUTH = {(0, 0): False, (0, 1): True, (1, 0): True, (1, 1): False}
+_CASES, _ANSWERS = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 1, 1, 0])
 _HELD_OUT_CASES = 200
 _BLUR = 0.1
 
@@ -26,18 +32,16 @@ class Xor(PlainProblem):
     network: NetworkSettings = NetworkSettings()
 
     def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
-        def errors(genome: NetworkGenome) -> list[float]:
-            return [abs((network(genome)(case)[0] + 1) / 2 - wanted) for case, wanted in _TRUTH.items()]
-
         population = Population(
             NetworkEncoding(2, 1, self.network), self.population, initial_state(self.population, seed)
         )
         curve, solvers = [], set()
 
         def fitness(genome: NetworkGenome) -> float:
-            if max(missed := errors(genome)) < 0.5:
+            errors = np.abs((last_output(weight_matrix(genome), _CASES) + 1) / 2 - _ANSWERS)
+            if errors.max() < 0.5:
                 solvers.add(genome)
-            return -sum(error**2 for error in missed)
+            return -float(np.square(errors).sum())
 
         for members in ranked_generations(population, fitness, generations):
             curve.append(members[0].standing)
@@ -45,9 +49,9 @@ class Xor(PlainProblem):
                 break
         champion = next((each for each in members if each.genome in solvers), members[0]).genome
         rng = random_stream(seed, Stream.HELD_OUT)
-        cases = rng.integers(2, size=(2, _HELD_OUT_CASES))
-        (answers,) = network(champion, np.tanh)(list(cases + rng.uniform(-_BLUR, _BLUR, cases.shape)))
-        score = float(np.mean((answers > 0) == (cases[0] != cases[1])))
+        drawn = rng.integers(len(_CASES), size=_HELD_OUT_CASES)
+        blurred = _CASES[drawn] + rng.uniform(-_BLUR, _BLUR, (_HELD_OUT_CASES, 2))
+        score = float(np.mean((last_output(weight_matrix(champion), blurred) > 0) == _ANSWERS[drawn]))
         return Result(seed, score, len(curve) * self.size, bool(solvers), tuple(curve), _size_of(champion))
 
 
@@ -71,29 +75,24 @@ class DoublePole(PlainProblem):
             state = population.state
 
     def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
-        curve, solved, tried = [], False, set()
+        # Imported here, as loading the compiler takes a second.
+        from morphogen.studies import cart
 
         def fitness(genome: NetworkGenome) -> float:
-            if not self.velocities:
-                return cart.damping_fitness(network(genome))
-            # One success ends the run, so the rest of its generation need not be simulated.
-            nonlocal solved
-            steps = 0 if solved else len(cart.balance(network(genome), True, cart.STEPS_FOR_SUCCESS))
-            solved |= steps == cart.STEPS_FOR_SUCCESS
-            return steps
+            if self.velocities:
+                return float(cart.balance(weight_matrix(genome), cart.START, cart.STEPS_FOR_SUCCESS)[0])
+            return cart.damping_fitness(weight_matrix(genome))
 
-        for members in self._search(seed, fitness, generations):
-            champion = members[0]
+        curve = []
+        for champion, *_ in self._search(seed, fitness, generations):
             curve.append(champion.standing)
-            if not self.velocities and champion.genome not in tried:
-                tried.add(champion.genome)
-                solved = cart.passes_without_velocities(partial(network, champion.genome))
+            weights = weight_matrix(champion.genome)
+            solved = curve[-1] == cart.STEPS_FOR_SUCCESS if self.velocities else cart.passes_without_velocities(weights)
             if solved:
                 break
-        batch, measures = partial(network, champion.genome, np.tanh), _size_of(champion.genome)
-        starts = cart.start_states(random_stream(seed, Stream.HELD_OUT).random((4, _HELD_OUT_CASES)))
-        score = cart.count_balanced(batch(), self.velocities, starts) / _HELD_OUT_CASES
-        measures["start_states_of_625"] = cart.count_balanced(batch(), self.velocities, cart.GRID_OF_STARTS)
+        starts = cart.start_states(random_stream(seed, Stream.HELD_OUT).random((_HELD_OUT_CASES, 4)))
+        score = cart.count_balanced(weights, starts) / _HELD_OUT_CASES
+        measures = _size_of(champion.genome) | {"starts_of_625": cart.count_balanced(weights, cart.GRID_OF_STARTS)}
         return Result(seed, score, len(curve) * self.size, solved, tuple(curve), measures)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import solve_discrete_are
 
-from morphogen.encoding.network import Link, Node, network
+from morphogen.encoding.network import Link, Node, last_output, weight_matrix
 from morphogen.studies import cart
 
 POLES = ((cart.LONG_MASS, cart.LONG_HALF), (cart.SHORT_MASS, cart.SHORT_HALF))
@@ -33,32 +33,34 @@ def test_a_step_adds_the_impulse_and_the_work_of_the_force(state, force):
 
 def regulator():
     """The optimal linear controller, in the order and scale of the network's senses."""
-    plant = np.array([cart.advance(tuple(1e-3 * row), 0.0) for row in np.eye(6)]).T / 1e-3
+    plant = np.array([cart.advance(tuple((1e-3 * row).tolist()), 0.0) for row in np.eye(6)]).T / 1e-3
     drive = np.array([cart.advance((0.0,) * 6, 1.0)]).T
     cost = solve_discrete_are(plant, drive, np.eye(6), np.eye(1))
     gains = -np.linalg.solve(1 + drive.T @ cost @ drive, drive.T @ cost @ plant)[0]
     weights = gains[[0, 2, 4, 1, 3, 5]] * (4.8, 0.52, 0.52, 2, 2, 2) / cart.FORCE
-    return lambda senses: [np.tanh(sum(weight * sense for weight, sense in zip(weights, senses, strict=True)))]
+    return np.array([[*weights, 0.0, 0.0]])
+
+
+IDLE = np.zeros((1, 5))
 
 
 def test_a_regulator_balances_and_idleness_does_not():
-    assert len(cart.balance(regulator(), True, 2000)) == 2000
-    assert 10 < len(cart.balance(lambda _: [0.0], True, 2000)) < 100
-    assert cart.damping_fitness(lambda _: [0.0]) < 0.01
-    assert not cart.passes_without_velocities(lambda *_: lambda _: [0.0])
+    steps, jiggle = cart.balance(regulator(), cart.START, cart.STEPS_FOR_SUCCESS)
+    assert (steps, jiggle < 0.1) == (cart.STEPS_FOR_SUCCESS, True)
+    assert cart.damping_fitness(regulator()) > 1
+    fallen_after, _ = cart.balance(IDLE, cart.START, 2000)
+    assert 10 < fallen_after < 100
+    assert cart.damping_fitness(IDLE) == pytest.approx(0.1 * fallen_after / 1000)
+    assert not cart.passes_without_velocities(IDLE)
 
 
-def test_many_starts_at_once_end_as_each_does_alone(monkeypatch):
-    starts, policy, alone = cart.GRID_OF_STARTS[:, ::27], regulator(), 0
-    for start in starts.T.tolist():
-        monkeypatch.setattr(cart, "START", tuple(start))
-        alone += len(cart.balance(policy, True, 1000)) == 1000
-    assert 0 < cart.count_balanced(policy, True, starts) == alone < starts.shape[1]
-    assert cart.count_balanced(policy, True, starts, needed=alone + 1) == 0
-    assert np.unique(cart.GRID_OF_STARTS, axis=1).shape == (6, 625)
+def test_the_grid_of_starts_has_some_that_even_a_regulator_fails():
+    assert len(set(cart.GRID_OF_STARTS)) == 625
+    assert 0 < cart.count_balanced(regulator(), cart.GRID_OF_STARTS) < 625
 
 
-def test_a_loop_carries_the_last_output():
-    step = network((Node(1, 0.0), Node(2, 0.0), Node(3, 1.0), Link(4, 1, 3, 0.2), Link(5, 3, 3, 0.4)))
-    (first,), (second,) = step([1.0]), step([0.0])
-    assert (first, second) == pytest.approx((math.tanh(2.45 * 0.2), math.tanh(2.45 * 0.4 * first)))
+def test_a_signal_passes_a_hidden_neuron_within_one_step():
+    nodes = Node(1, 0.0), Node(2, 0.0), Node(3, 1.0), Node(4, 0.5)
+    weights = weight_matrix((*nodes, Link(5, 1, 4, 0.2), Link(6, 4, 3, 0.4), Link(7, 2, 3, -0.1)))
+    expected = math.tanh(2.45 * (0.4 * math.tanh(2.45 * 0.2 * 3) - 0.1))
+    assert last_output(weights, np.array([[3.0]])) == pytest.approx([expected])
