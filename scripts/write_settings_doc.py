@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from morphogen.experiment.template import setting_tables
+from morphogen.encoding.network import NetworkSettings
+from morphogen.experiment.template import Table, setting_tables
+from morphogen.studies.body_match import Target
 
 PAGE = Path(__file__).parent.parent / "docs" / "settings.md"
 INTRODUCTION = """# Settings
@@ -19,12 +21,19 @@ morphogen evolve experiment.toml --seed 3 --set population.size=200 --set "encod
 The `task` defaults are those of `flat`; a task file sets its own."""
 
 
+def section(table: Table, heading: str) -> list[str]:
+    lines = ["", f"{heading} {table.name or 'Top level'}", "", table.purpose, ""]
+    lines += ["| key | default | meaning |", "| --- | --- | --- |"]
+    return lines + [f"| `{entry.key}` | `{entry.default}` | {entry.meaning} |" for entry in table.entries]
+
+
 def page() -> str:
     lines = [INTRODUCTION]
     for table in setting_tables():
-        lines += ["", f"## {table.name or 'Top level'}", "", table.purpose, ""]
-        lines += ["| key | default | meaning |", "| --- | --- | --- |"]
-        lines += [f"| `{entry.key}` | `{entry.default}` | {entry.meaning} |" for entry in table.entries]
+        lines += section(table, "##")
+    lines += ["", "## Other problems", "", "These tables are for [studies](studies.md) that evolve no creature."]
+    for table in (*setting_tables(Target(), "target"), *setting_tables(NetworkSettings(), "network")):
+        lines += section(table, "###")
     return "\n".join(lines) + "\n"
 
 

@@ -36,7 +36,9 @@ class Target(Settings):
     """The body to match. Each seed draws its own, which is the same in every condition."""
 
     segments: int = Field(default=4, ge=1, le=MAX_SEGMENTS)
+    """Trunk segments, each with a pair of limbs."""
     limb_parts: int = Field(default=2, ge=1, le=MAX_DEPTH)
+    """Parts along each limb."""
     variation: Share = 0.1
     """Standard deviation of each limb part's length and angles about the theme, as a share of their range."""
 

@@ -20,11 +20,11 @@ class Locomotion(Problem):
     experiment: Experiment
 
     @classmethod
-    def of(cls, changes: Mapping[str, Any], source: object, folder: Path) -> Self:
+    def of(cls, changes: Mapping[str, Any], source: object) -> Self:
         for key, instead in (("seed", "give the first with --seed"), ("generations", "set the study's evaluations")):
             if key in changes:
                 raise InputError(f"{source}: a study decides '{key}' for all its runs; remove it, and {instead}")
-        return cls(experiment=Experiment().changed(changes, source, folder))
+        return cls(experiment=Experiment().changed(changes, source))
 
     @property
     def size(self) -> int:

@@ -34,8 +34,8 @@ class Problem(Settings):
     """The settings of one condition, and the way to run it."""
 
     @classmethod
-    def of(cls, changes: Mapping[str, Any], source: object, folder: Path) -> Self:
-        """The defaults with `changes`. Files that they name are looked for in `folder`."""
+    def of(cls, changes: Mapping[str, Any], source: object) -> Self:
+        """The defaults with `changes`."""
         return from_data(cls, changes, source)
 
     @property

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from morphogen.errors import InputError
+from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.files import check_format, read_json, replacing, write_text
 from morphogen.schema import flatten, from_data, to_data
@@ -50,7 +50,12 @@ def run_missing(study: Study, seeds: range, folder: Path, evaluator: Evaluator, 
     missing = [place for place in places if not (place / _RESULT_FILE).exists()]
     yield from [None] * (len(places) - len(missing))
     work = [partial(_run_elsewhere, *places[p]) if remote else partial(_run, *places[p], p.absolute()) for p in missing]
-    for place, files in zip(missing, evaluator.map(_call, work, ahead=len(work)), strict=True):
+    finished = evaluator.map(_call, work, ahead=len(work))
+    for place in missing:
+        try:
+            files = next(finished)
+        except MorphogenError as error:
+            raise type(error)(f"{place}: {error}") from None
         # The result goes last, as it marks the run as done.
         for name in sorted(files, key=lambda name: name == _RESULT_FILE):
             with replacing(place / name) as scratch:

@@ -57,18 +57,18 @@ def load_study(study: str | os.PathLike[str], settings: Mapping[str, Any] | None
     path = _find(study)
     data = read_toml(path)
     check_format(data.pop("format", STUDY_FORMAT), STUDY_FORMAT, path)
-    changes = merge({}, settings or {})
+    changes = _overrides(settings or {}, Path.cwd())
     own = {key: changes.pop(key) for key in _StudyFile.model_fields if key in changes}
     source = f"{study} with --set" if settings else study
     file = from_data(_StudyFile, merge(data, own), source)
-    base, kind = merge(merge({}, file.experiment), changes), PROBLEMS[file.problem]
+    base, kind = merge(_overrides(file.experiment, path.parent), changes), PROBLEMS[file.problem]
     # By itself first, so that a mistake in it is not blamed on a condition.
-    kind.of(base, source, path.parent)
+    kind.of(base, source)
     conditions: dict[str, Problem] = {}
     for condition in file.conditions:
         name = _checked_name(condition.name, conditions, source)
-        overrides = merge(base, condition.model_extra or {})
-        conditions[name] = kind.of(overrides, f"{source}, condition '{name}'", path.parent)
+        overrides = merge(base, _overrides(condition.model_extra or {}, path.parent))
+        conditions[name] = kind.of(overrides, f"{source}, condition '{name}'")
     sizes = {problem.size for problem in conditions.values()}
     budgets = {file.evaluations // size * size for size in sizes}
     if len(budgets) > 1 or 0 in budgets:
@@ -77,6 +77,17 @@ def load_study(study: str | os.PathLike[str], settings: Mapping[str, Any] | None
             f"give a multiple of {' and '.join(map(str, sorted(sizes)))}, or change population.size"
         )
     return Study(path.stem, file.description, file.problem, file.seeds, budgets.pop(), conditions)
+
+
+def _overrides(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """As tables, so that naming another task keeps the changes to tasks. Task files are looked for in `folder`."""
+    tables = merge({}, settings)
+    if "task" in tables:
+        task = tables["task"] = tables["task"] if isinstance(tables["task"], dict) else {"name": tables["task"]}
+        if "name" in task:
+            names = task["name"] if isinstance(task["name"], list) else [task["name"]]
+            task["name"] = [folder / n if isinstance(n, str) and os.path.isfile(folder / n) else n for n in names]
+    return tables
 
 
 def _find(study: str | os.PathLike[str]) -> Path:

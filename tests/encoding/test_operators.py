@@ -128,3 +128,12 @@ def test_founders_can_be_limbless_with_a_driven_trunk():
     genome = DevelopmentalEncoding(SETTINGS, MutationSettings(), eels).found(Markings(), np.random.default_rng(0))
     eel = develop(genome, SETTINGS)
     assert (len(eel.body.parts), eel.body.limbs, len(eel.controller.connections)) == (8, 0, 7)
+
+
+@given(st.integers(0, 2**32), st.integers(0, 30))
+def test_founders_of_a_fixed_length_line_up_gene_for_gene(seed, extra):
+    encoding = DevelopmentalEncoding(EncodingSettings(), MutationSettings(), FounderSettings(random_genes=extra))
+    markings, rng = Markings(), np.random.default_rng(seed)
+    first, second = ([(gene.marking, gene.effect.kind) for gene in encoding.found(markings, rng)] for _ in range(2))
+    assert first == second
+    assert len(dict(first)) == 5 + extra

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morphogen.neat.alignment import align, compatibility_distance, crossover
+from morphogen.encoding.network import Link
+from morphogen.neat.alignment import align, compatibility_distance, crossover, crossover_by_position
 from morphogen.neat.markings import Markings
 
 
@@ -70,3 +71,11 @@ def test_one_innovation_has_one_marking_within_a_generation_only():
 def test_one_genome_making_an_innovation_twice_gets_two_markings():
     markings = Markings()
     assert [markings.issue("a", taken) for taken in ((), (1,), (1,))] == [1, 2, 2]
+
+
+def test_without_markings_unrelated_genes_meet_and_one_of_them_is_lost():
+    first, second = (
+        [Link(marking, 0, 0, weight) for marking in markings] for markings, weight in (((1, 2, 5), 1), ((1, 5), 3))
+    )
+    child = crossover_by_position(first, second, lambda a, b: Link(a.marking, 0, 0, 2), lambda genes: genes[-1])
+    assert [(gene.marking, gene.weight) for gene in child] == [(1, 2), (5, 1)]

@@ -114,6 +114,20 @@ def test_an_objective_of_the_users_reaches_the_workers():
     assert query("out/runs/usual/seed0", "SELECT max(score) FROM members") == [(7.0,)]
 
 
+def test_naming_a_task_keeps_the_changes_to_it_and_finds_its_file_where_it_was_named():
+    Path("inner").mkdir()
+    for folder, slope in (("inner", 0.1), (".", 0.2)):
+        Path(folder, "hill.toml").write_text(f"terrain.slope = {slope}")
+    path = write_study(STUDY + 'task = "hill.toml"', "inner/study.toml")
+    tasks = [each.experiment.task for each in load_study(path, {"task": "hill.toml"}).conditions.values()]
+    assert [(task.terrain.slope, task.duration) for task in tasks] == [(0.2, 0.6), (0.1, 0.6)]
+
+
+def test_a_run_that_fails_is_named():
+    with pytest.raises(mg.InputError, match=r"runs/duplication/seed0: target: no such body"):
+        mg.compare("body-match", "out", settings={"encoding.max_links": 2}, workers=1)
+
+
 @pytest.mark.parametrize("name", ["xor", "double-pole"])
 def test_the_core_solves_a_published_problem(name):
     summary = mg.compare(name, "out", settings={"seeds": 2}, workers=2)
