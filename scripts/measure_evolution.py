@@ -25,27 +25,38 @@ def watch_run(folder: Path, seed: int) -> dict[str, float]:
     """Run `morphogen evolve` and sample its processes from outside."""
     started = time.monotonic()
     command = [sys.executable, "-m", "morphogen", "evolve", "--seed", str(seed), "--out", str(folder)]
-    driver = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    driver = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     memory, cpu_seconds = [], {}
-    while driver.poll() is None:
+
+    def sample() -> float:
         with suppress(psutil.NoSuchProcess):
             family = [driver, *driver.children()]
-            memory.append(max(process.memory_info().rss for process in family) / 1e6)
-            cpu_seconds |= {process.pid: sum(process.cpu_times()[:2]) for process in family}
+            cpu_seconds.update({process.pid: sum(process.cpu_times()[:2]) for process in family})
+            return max(process.memory_info().rss for process in family) / 1e6
+        return 0.0
+
+    for line in driver.stderr:
+        print(line, end="", file=sys.stderr, flush=True)
+        if line.startswith("generation"):
+            memory.append(sample())
+        if "final trials" in line:
+            break
+    workers_seconds, peak = sum(cpu_seconds.values()) - cpu_seconds.get(driver.pid, 0), max(memory, default=0)
+    while driver.poll() is None:
+        peak = max(peak, sample())
         time.sleep(1)
     if driver.returncode:
         sys.exit(f"seed {seed}: evolve failed")
     with closing(sqlite3.connect(folder / "run.sqlite")) as database:
         (engine_seconds,) = database.execute("SELECT sum(engine_seconds) FROM timings").fetchone()
-    total = sum(cpu_seconds.values())
     quarter = len(memory) // 4
     return {
         "minutes": (time.monotonic() - started) / 60,
-        "CPU minutes": total / 60,
-        # The final trials count as worker time but not as engine time, so this errs low.
-        "engine share": engine_seconds / (total - cpu_seconds[driver.pid]),
-        "peak MB": max(memory),
+        "CPU minutes": sum(cpu_seconds.values()) / 60,
+        # These two end with the last generation: the final trials are not timed, and load the other engine.
+        "engine share": engine_seconds / workers_seconds,
         "MB growth": max(memory[3 * quarter :]) - max(memory[quarter : 2 * quarter]),
+        "peak MB": peak,
     }
 
 
