@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from morphogen.robot.geometry import Vector, add, dot
 from morphogen.robot.network import Floats
 from morphogen.sim.bullet_scene import add_body, add_ground, head_to_body
-from morphogen.sim.drag import Water
 from morphogen.sim.native import pybullet
 from morphogen.sim.settings import CONTROL_HZ, Physics
 from morphogen.sim.simulation import FARTHEST_CLEARANCE, Pose, Simulation
+
+if TYPE_CHECKING:
+    from morphogen.sim.drag import Water
 
 
 class BulletSimulation(Simulation):
@@ -70,9 +72,9 @@ class BulletSimulation(Simulation):
             if self._metered and self._joints:
                 self._meter()
 
-    def _immerse(self, water: Water) -> None:
+    def _immerse(self, water: "Water") -> None:
         centres, axes, velocities, spins = self.part_motion()
-        shift, kick, forces, offsets = water.act(centres, axes, velocities, spins)
+        shift, kick, forces, offsets, _ = water.act(centres, axes, velocities, spins)
         centres += shift
         _, orientation = pybullet.getBasePositionAndOrientation(self.robot, self.client)
         pybullet.resetBasePositionAndOrientation(self.robot, centres[0].tolist(), orientation, self.client)

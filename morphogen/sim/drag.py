@@ -1,8 +1,10 @@
 """The drag of a fluid on capsules. It grows with the square of speed, and is weak along a part."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from morphogen.robot.body import Body
 from morphogen.robot.geometry import Vector
@@ -10,38 +12,21 @@ from morphogen.robot.network import Floats
 
 _ACROSS_COEFFICIENT = 1.0
 _ALONG_COEFFICIENT = 0.02
-_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
 
 
-def cross(first: Floats, second: Floats) -> Floats:
-    """On arrays as small as ours, several times as fast as NumPy's."""
-    return np.asarray(first[..., _NEXT] * second[..., _LAST] - first[..., _LAST] * second[..., _NEXT])
+class Push(NamedTuple):
+    """What the water does in one step."""
 
-
-class Drag:
-    """Acts at two points of each part, placed so that they also resist its turning."""
-
-    def __init__(self, body: Body, density: float, step: float) -> None:
-        lengths = np.array([[part.length + 2 * part.radius] for part in body.parts])
-        diameters = np.array([[2 * part.radius] for part in body.parts])
-        masses = np.array([[part.mass_and_inertia(body.density)[0]] for part in body.parts])
-        self._offsets = np.array([-1.0, 1.0])[:, None, None] * lengths / (2 * math.sqrt(3))
-        self._across = density / 2 * _ACROSS_COEFFICIENT * diameters * lengths / 2
-        self._along = density / 2 * _ALONG_COEFFICIENT * math.pi * diameters * lengths / 2
-        self._step_per_mass = step / (masses / 2)
-
-    def forces(self, axes: Floats, velocities: Floats, spins: Floats) -> tuple[Floats, Floats]:
-        """Forces, and their offsets from the parts' centres: each by point, part and coordinate."""
-        sweep = cross(spins, axes)
-        axial = (velocities * axes).sum(-1, keepdims=True)
-        across = velocities - axial * axes + self._offsets * sweep
-        across_speed = np.sqrt((across * across).sum(-1, keepdims=True))
-        forces = -self._stable(self._across * across_speed) * across
-        return forces - self._stable(self._along * np.abs(axial)) * axial * axes, self._offsets * axes
-
-    def _stable(self, damping: Floats) -> Floats:
-        # The implicit form of the force: it can stop a part within a step, but never reverse it.
-        return np.asarray(damping / (1 + damping * self._step_per_mass))
+    shift: Floats
+    """To be added to the body's position."""
+    kick: Floats
+    """To be added to its velocity."""
+    forces: Floats
+    """By point, part and coordinate. Each part has two points, placed so that they also resist its turning."""
+    offsets: Floats
+    """Of the points from the parts' centres."""
+    wrenches: Floats
+    """The same as one force and one torque for each part."""
 
 
 class Water:
@@ -51,17 +36,66 @@ class Water:
     """
 
     def __init__(self, body: Body, density: float, step: float, centre_of_mass: Vector) -> None:
-        self._drag, self._step, self._mass = Drag(body, density, step), step, body.mass
-        self._mass_shares = np.array([[part.mass_and_inertia(body.density)[0]] for part in body.parts]) / self._mass
-        self._due_centre, self._due_velocity = np.array(centre_of_mass), np.zeros(3)
+        rows = []
+        for part in body.parts:
+            length, mass = part.length + 2 * part.radius, part.mass_and_inertia(body.density)[0]
+            pressure = density / 2 * part.radius * length
+            across, along = _ACROSS_COEFFICIENT * pressure, _ALONG_COEFFICIENT * math.pi * pressure
+            rows.append((mass, length / (2 * math.sqrt(3)), across, along))
+        self._parts, self._step, self._mass = np.array(rows), step, body.mass
+        self._due = np.array([centre_of_mass, (0.0, 0.0, 0.0)])
 
-    def act(
-        self, centres: Floats, axes: Floats, velocities: Floats, spins: Floats
-    ) -> tuple[Floats, Floats, Floats, Floats]:
-        """For one step: what to add to the body's position and velocity, then the forces and their offsets."""
-        shift = self._due_centre - (self._mass_shares * centres).sum(0)
-        kick = self._due_velocity - (self._mass_shares * velocities).sum(0)
-        forces, offsets = self._drag.forces(axes, velocities + kick, spins)
-        self._due_velocity += forces.sum((0, 1)) * self._step / self._mass
-        self._due_centre += self._due_velocity * self._step
-        return shift, kick, forces, offsets
+    def act(self, centres: Floats, axes: Floats, velocities: Floats, spins: Floats) -> Push:
+        count = len(centres)
+        push = Push(*self._due.copy(), np.empty((2, count, 3)), np.empty((2, count, 3)), np.zeros((count, 6)))
+        _act(self._parts, self._mass, self._step, self._due, centres, axes, velocities, spins, *push)
+        return push
+
+
+# Compiled, because with arrays this small NumPy's calls would cost several times the engine's step.
+@njit()
+def _act(
+    parts: Floats,
+    total_mass: float,
+    step: float,
+    due: Floats,
+    centres: Floats,
+    axes: Floats,
+    velocities: Floats,
+    spins: Floats,
+    shift: Floats,
+    kick: Floats,
+    forces: Floats,
+    offsets: Floats,
+    wrenches: Floats,
+) -> None:
+    for part in range(len(parts)):
+        for k in range(3):
+            shift[k] -= parts[part, 0] / total_mass * centres[part, k]
+            kick[k] -= parts[part, 0] / total_mass * velocities[part, k]
+    for part in range(len(parts)):
+        mass, reach, across, along = parts[part, 0], parts[part, 1], parts[part, 2], parts[part, 3]
+        axis, spin = axes[part], spins[part]
+        axial = 0.0
+        for k in range(3):
+            axial += (velocities[part, k] + kick[k]) * axis[k]
+        for point in range(2):
+            force, offset, lever = forces[point, part], offsets[point, part], (2 * point - 1) * reach
+            squared_speed = 0.0
+            for k in range(3):
+                offset[k] = lever * axis[k]
+                sweep = spin[k - 2] * axis[k - 1] - spin[k - 1] * axis[k - 2]
+                force[k] = velocities[part, k] + kick[k] - axial * axis[k] + lever * sweep
+                squared_speed += force[k] * force[k]
+            sideways, lengthways = across * math.sqrt(squared_speed), along * abs(axial)
+            # The implicit form of the force: it can stop a part within a step, but never reverse it.
+            sideways /= 1 + sideways * 2 * step / mass
+            lengthways /= 1 + lengthways * 2 * step / mass
+            for k in range(3):
+                force[k] = -sideways * force[k] - lengthways * axial * axis[k]
+            for k in range(3):
+                wrenches[part, k] += force[k]
+                wrenches[part, 3 + k] += offset[k - 2] * force[k - 1] - offset[k - 1] * force[k - 2]
+                due[1, k] += force[k] * step / total_mass
+    for k in range(3):
+        due[0, k] += due[1, k] * step

@@ -2,21 +2,26 @@
 
 import logging
 import time
+from typing import TYPE_CHECKING
 
 import mujoco
 import numpy as np
 
 from morphogen.robot.geometry import Vector
 from morphogen.robot.network import Floats
-from morphogen.sim.drag import Water, cross
 from morphogen.sim.mujoco_scene import scene_xml
 from morphogen.sim.settings import CONTROL_HZ, Physics
 from morphogen.sim.simulation import FARTHEST_CLEARANCE, Diverged, Pose, Simulation
+
+if TYPE_CHECKING:
+    from morphogen.sim.drag import Water
 
 # Left alone, the engine prints to standard output and writes a log file into the current folder.
 mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
 
 _ROOT_POSITIONS, _ROOT_SPEEDS = 7, 6
+# For a cross product, which is then several times as fast as NumPy's on arrays this small.
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 class MujocoSimulation(Simulation):
@@ -40,8 +45,8 @@ class MujocoSimulation(Simulation):
         self._gains = np.full(len(parts) - 1, physics.hz / physics.servo_time)
         self._ground_geoms = self.model.ngeom - len(parts)
         self._part_of_geom = [-1] * self._ground_geoms + order
-        self._places = np.argsort(order)
-        self._joint_places = self._places[1:] - 1
+        self._bodies = np.argsort(order) + 1
+        self._joint_places = self._bodies[1:] - 2
         self._joint_order = np.array(order[1:], dtype=np.intp) - 1
         # A joint with no torque has no constraint.
         powered = np.flatnonzero(self.model.dof_frictionloss[_ROOT_SPEEDS:])
@@ -83,12 +88,12 @@ class MujocoSimulation(Simulation):
                 self._add_work(data.efc_force[:motors] * (before + self._speeds)[powered] / 2 * self._step_time)
         self.engine_seconds += time.thread_time() - started
 
-    def _immerse(self, water: Water) -> None:
-        shift, kick, forces, offsets = water.act(*self.part_motion())
+    def _immerse(self, water: "Water") -> None:
+        shift, kick, _, _, wrenches = water.act(*self.part_motion())
         # Moving the whole body leaves the first half of the step valid.
         self.data.qpos[:3] += shift
         self.data.qvel[:3] += kick
-        self.data.xfrc_applied[self._places + 1] = np.hstack([forces.sum(0), cross(offsets, forces).sum(0)])
+        self.data.xfrc_applied[self._bodies] = wrenches
 
     def joint_motion(self) -> tuple[Floats, Floats]:
         return self._angles[self._joint_places], self._speeds[self._joint_places]
@@ -100,12 +105,13 @@ class MujocoSimulation(Simulation):
 
     def part_motion(self) -> tuple[Floats, Floats, Floats, Floats]:
         self._survey()
-        bodies = self._places + 1
-        centres, motions = self.data.xipos[bodies], self.data.cvel[bodies]
-        axes = (self.data.xmat[bodies].reshape(-1, 3, 3) * self._directions).sum(2)
+        data, bodies = self.data, self._bodies
+        centres, motions = data.xipos.take(bodies, 0), data.cvel.take(bodies, 0)
+        axes = np.vecdot(data.xmat.take(bodies, 0).reshape(-1, 3, 3), self._directions)
         # The engine gives each part's velocity at the centre of mass of the whole.
-        spins = motions[:, :3]
-        return centres, axes, motions[:, 3:] + cross(spins, centres - self._centre), spins
+        spins, arms = motions[:, :3], centres - self._centre
+        turning = spins.take(_NEXT, 1) * arms.take(_LAST, 1) - spins.take(_LAST, 1) * arms.take(_NEXT, 1)
+        return centres, axes, motions[:, 3:] + turning, spins
 
     def centre_of_mass(self) -> Vector:
         self._survey()

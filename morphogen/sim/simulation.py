@@ -9,7 +9,6 @@ import numpy as np
 from morphogen.robot.body import Body
 from morphogen.robot.geometry import Vector
 from morphogen.robot.network import Floats
-from morphogen.sim.drag import Water
 from morphogen.sim.ground import Ground
 from morphogen.sim.settings import GRAVITY, Physics
 
@@ -56,7 +55,12 @@ class Simulation(ABC):
         """Of the motors, in J. Braking adds to `work` and takes from `net_work`."""
         above = body.parts[0].start[2] - body.bounds[2][0] + height
         self._build(physics, friction, _on_slope(ground.slope, 0.0, above, heading))
-        self._water = None if ground.fluid is None else Water(body, ground.fluid, 1 / physics.hz, self.centre_of_mass())
+        self._water = None
+        if ground.fluid is not None:
+            # Only swimmers need the compiler, which is slow to load.
+            from morphogen.sim.drag import Water
+
+            self._water = Water(body, ground.fluid, 1 / physics.hz, self.centre_of_mass())
 
     def blocks(self) -> Floats:
         """Rows of x0, x1, y0, y1 and height, measured along the floor from the world's origin."""
