@@ -46,8 +46,8 @@ class Water:
         self._due = np.array([centre_of_mass, (0.0, 0.0, 0.0)])
 
     def act(self, centres: Floats, axes: Floats, velocities: Floats, spins: Floats) -> Push:
-        count = len(centres)
-        push = Push(*self._due.copy(), np.empty((2, count, 3)), np.empty((2, count, 3)), np.zeros((count, 6)))
+        count, (shift, kick) = len(centres), self._due.copy()
+        push = Push(shift, kick, np.empty((2, count, 3)), np.empty((2, count, 3)), np.zeros((count, 6)))
         _act(self._parts, self._mass, self._step, self._due, centres, axes, velocities, spins, *push)
         return push
 
