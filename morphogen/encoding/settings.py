@@ -120,7 +120,7 @@ class DirectSettings(Settings):
     """Rate of adding a weak connection."""
     add_neuron: Share = 0.005
     """Rate of adding a hidden neuron beside a connection."""
-    traits: float = Field(default=8.0, ge=1, le=100)
+    traits: float = Field(default=5.0, ge=1, le=100)
     """Mean number of traits that change in each child."""
     step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.03, 0.25)
     """Smallest and largest standard deviation of a change, as a share of the trait's range."""
