@@ -16,7 +16,7 @@ import morphogen as mg
 from morphogen.evaluation.evaluator import LocalEvaluator
 
 SAVINGS = ("stop_early", "reuse_scores", "race_finals")
-STOPS = {False: (10, 20, 30), True: (10, 20, 30, 40)}
+STOPS = {False: (8, 16), True: (8, 16, 22)}
 # Verification follows the choice and is the same either way.
 SETTINGS = {"physics.engine": "mujoco", "selection.verify_trials": 1, "selection.held_out_trials": 10}
 

@@ -7,8 +7,9 @@ from morphogen.envs.rules import Rules
 from morphogen.envs.scoring import Score, score
 from morphogen.sim.settings import CONTROL_HZ
 
-# At each time in s, the share of the bar that the forecast must reach. A gait takes a second to get going.
-_FORECAST_NEEDED = {0.6: 0.5, 0.8: 0.7, 1.0: 0.85, 1.4: 0.94, 2.0: 0.98, 3.0: 1.0, 4.0: 1.0}
+# At each time in s, the share of the bar that the forecast must reach. Stricter ones cost champions speed,
+# because a new gait with long strides can take two seconds to get going.
+_FORECAST_NEEDED = {1.0: 0.3, 1.4: 0.6, 2.0: 0.85, 3.0: 0.95, 4.0: 1.0}
 _FORECAST_AT_STEP = {round(time * CONTROL_HZ): share for time, share in _FORECAST_NEEDED.items()}
 # Skating is read at random moments, and there have been too few before this step.
 _PENALTIES_FROM_STEP = 42
