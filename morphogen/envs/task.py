@@ -103,14 +103,17 @@ class Task(Settings):
 TaskLike = Task | str | os.PathLike[str]
 
 
+def find_task(name: str | os.PathLike[str], folder: Path) -> Path | None:
+    path = bundled("tasks").get(str(name).lower(), folder / name)
+    return path if os.path.exists(path) and not os.path.isdir(path) else None
+
+
 def load_task(task: TaskLike, folder: Path = Path()) -> Task:
     """A bundled task by name, or a task file, whose path may be relative to `folder`."""
     if isinstance(task, Task):
         return task
-    known = bundled("tasks")
-    path = known.get(str(task).lower(), folder / task)
-    if not os.path.exists(path) or os.path.isdir(path):
-        raise InputError(f"'{task}' is neither a task file nor a bundled task; {suggest(str(task), known)}")
+    if (path := find_task(task, folder)) is None:
+        raise InputError(f"'{task}' is neither a task file nor a bundled task; {suggest(str(task), bundled('tasks'))}")
     data = read_toml(path)
     check_format(data.pop("format", TASK_FORMAT), TASK_FORMAT, path)
     return from_data(Task, {"name": path.stem} | data, path)

@@ -60,8 +60,8 @@ class DoublePole(PlainProblem):
 
     velocities: bool = True
     """Whether the network is told the speeds of the cart and the poles."""
-    restart: int = Field(default=1_000_000, ge=1)
-    """Generations after which the search starts again from new founders. All evaluations count."""
+    restart: int | None = Field(default=None, ge=1)
+    """If given, the generations after which the search starts again from new founders. All evaluations count."""
     network: NetworkSettings = NetworkSettings()
 
     def _search(
@@ -69,9 +69,10 @@ class DoublePole(PlainProblem):
     ) -> Iterator[list[Individual[Node | Link]]]:
         encoding = NetworkEncoding(6 if self.velocities else 3, 1, self.network)
         state = first = initial_state(self.population, seed)
-        for done in range(0, generations, self.restart):
+        attempt = self.restart or generations
+        for done in range(0, generations, attempt):
             population = Population(encoding, self.population, replace(first, random_state=state.random_state))
-            yield from ranked_generations(population, fitness, min(self.restart, generations - done))
+            yield from ranked_generations(population, fitness, min(attempt, generations - done))
             state = population.state
 
     def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from morphogen.bundled import bundled
+from morphogen.envs.task import find_task
 from morphogen.errors import InputError, suggest
 from morphogen.files import check_format, read_toml
 from morphogen.schema import AnyCase, Settings, from_data, merge
@@ -86,7 +87,7 @@ def _overrides(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         task = tables["task"] = tables["task"] if isinstance(tables["task"], dict) else {"name": tables["task"]}
         if "name" in task:
             names = task["name"] if isinstance(task["name"], list) else [task["name"]]
-            task["name"] = [folder / n if isinstance(n, str) and os.path.isfile(folder / n) else n for n in names]
+            task["name"] = [(find_task(name, folder) or name) if isinstance(name, str) else name for name in names]
     return tables
 
 
