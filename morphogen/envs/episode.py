@@ -8,6 +8,7 @@ from morphogen.envs.goals import Ahead, MovingTarget, Pursuit
 from morphogen.envs.rules import Rules
 from morphogen.envs.trace import Trace
 from morphogen.envs.trial import Trial
+from morphogen.envs.trunk import Trunk
 from morphogen.robot.body import Body
 from morphogen.robot.controller import HEAD_SENSES
 from morphogen.robot.geometry import Vector, dot
@@ -49,6 +50,7 @@ class Episode:
         self._settling = round(task.settle * CONTROL_HZ)
         self._sample_every = 1 if rules.watches_every_step else STEPS_BETWEEN_SAMPLES
         self._reads_clearance = task.objective.kind != "travel"
+        self._trunk = Trunk(body) if rules.needs_pitch else None
 
         joints, first = len(self._limits), 2 + len(HEAD_SENSES)
         self.observation: Floats = np.zeros(first + 2 * joints + len(body.parts))
@@ -131,7 +133,8 @@ class Episode:
             raise Diverged(f"the body moved faster than {_DIVERGED_SPEED:g} m/s")
         self.goal.update(time, centre, self._forward)
         clearance = self.simulation.clearance() if airborne and self._reads_clearance else 0.0
-        self._samples.append((time, self.goal.progress, clearance, *centre))
+        pitch = self._trunk.pitch(*self.simulation.part_motion()[:2]) if self._trunk else 0.0
+        self._samples.append((time, self.goal.progress, clearance, pitch, *centre))
 
     def trace(self) -> Trace:
         """What has happened so far, for the objective to score."""
@@ -144,7 +147,8 @@ class Episode:
             times=samples[:, 0],
             progress=samples[:, 1],
             clearance=samples[:, 2],
-            centre=samples[:, 3:],
+            pitch=samples[:, 3],
+            centre=samples[:, 4:],
             joint_angles=self._joint_angles[: self.steps + 1].copy(),
             sliding_speed=self._sliding / self._load if self._load else 0.0,
             work=self.simulation.work - self._settling_work,

@@ -89,6 +89,10 @@ class Rules:
     def needs_work(self) -> bool:
         return self.task.objective.energy > 0 or self.task.objective.kind not in _BUNDLED["objective"]
 
+    @property
+    def needs_pitch(self) -> bool:
+        return self.task.objective.pitch_penalty > 0 or self.task.objective.kind not in _BUNDLED["objective"]
+
     def ground(self, rng: Rng) -> Ground:
         with _blamed_on("terrain", self.task.terrain.kind):
             ground = self.terrain(self.task.terrain, min(_TOP_SPEED * self.task.duration + 2, _LONGEST_COURSE), rng)

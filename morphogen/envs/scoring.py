@@ -1,4 +1,4 @@
-"""From a trace to fitness: the objective's terms, less what cheating earned and what energy cost."""
+"""From a trace to fitness: the objective's terms, less what cheating earned and what posture and energy cost."""
 
 import math
 from dataclasses import dataclass
@@ -35,6 +35,9 @@ def score(trace: Trace, rules: Rules) -> Score:
         "fall": _PAY_AFTER_A_FALL if trace.fell else 1.0,
         "overpowered": _decline(trace.body.strength, objective.strength, 2 * objective.strength),
     }
+    if objective.pitch_penalty:
+        measures["pitch"] = float(trace.pitch.mean())
+        shares_kept["posture"] = math.exp(-objective.pitch_penalty * np.abs(trace.pitch - objective.pitch).mean())
     fitness = sum(terms.values())
     for fault, share in shares_kept.items():
         # Only gains are cut: cutting a loss would reward the fault.

@@ -71,6 +71,10 @@ class Objective(Settings):
     """`travel` for sustained speed toward the goal, `jump` for height, or the name of an objective of your own."""
     energy: float = Field(default=0.0, ge=0, le=1e6)
     """Fitness charged for each W/kg of mean motor power."""
+    pitch: float = Field(default=0.0, ge=-1.5, le=1.5)
+    """Angle above level at which the trunk should rise from tail to head, if `pitch_penalty` is set, in rad."""
+    pitch_penalty: float = Field(default=0.0, ge=0, le=1000)
+    """Gains are multiplied by exp(-this * the trunk's mean distance from `pitch`), in 1/rad."""
     tilt: float = Field(default=1.0, gt=0, le=3.1416)
     """Tilt of the head from upright at which the creature has fallen and the episode ends, in rad."""
     buzz: float = Field(default=3.0, gt=0, le=100)

@@ -22,6 +22,8 @@ class Trace:
     """Of the centre of mass toward the goal."""
     clearance: Floats
     """Gap between the body and the ground."""
+    pitch: Floats
+    """Angle above level at which the trunk rises from tail to head."""
     joint_angles: Floats
     """One row for each control step."""
     sliding_speed: float

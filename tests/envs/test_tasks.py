@@ -20,7 +20,8 @@ TIMES = np.linspace(0, 6, 181)
 def trace(**changes):
     still = np.zeros_like(TIMES)
     body = mg.load_robot("quadruped").body
-    plain = mg.Trace(body, 6.0, TIMES, np.zeros((181, 3)), TIMES, still, np.zeros((181, 8)), 0.0, 0.0, {}, False)
+    centre, angles = np.zeros((181, 3)), np.zeros((181, 8))
+    plain = mg.Trace(body, 6.0, TIMES, centre, TIMES, still, still, angles, 0.0, 0.0, {}, False)
     return replace(plain, **changes)
 
 
@@ -117,6 +118,29 @@ def test_energy_is_charged_as_a_term_of_its_own(simulation):
     assert 1 < charged.measures["power"] < 20
     assert charged.terms["energy"] == pytest.approx(-0.01 * charged.measures["power"])
     assert charged.fitness == pytest.approx(free.fitness + charged.terms["energy"])
+
+
+@pytest.mark.parametrize("robot", ["quadruped", "snake"])
+@pytest.mark.parametrize("slope", [-0.2, 0.0, 0.2])
+def test_the_trunk_of_a_statue_has_the_pitch_of_its_ground(simulation, robot, slope):
+    changes = {"terrain": {"slope": slope}, "start": {"heading": 0, "posture": 0}, "objective": {"pitch_penalty": 1}}
+    outcome = rollout(job(with_controller(robot, connections=()), duration=0.5, **changes), simulation)
+    assert outcome.measures["pitch"] == pytest.approx(slope, abs=0.02)
+
+
+def test_posture_is_paid_for_at_each_moment_and_not_on_average():
+    rules = Rules.of(mg.Experiment().changed({"task.objective": {"pitch": 0.5, "pitch_penalty": 5}}).task)
+    rocking = np.where(np.arange(181) % 2, 0.3, 0.7)
+    assert score(trace(pitch=np.full(181, 0.5)), rules).fitness == 1
+    assert score(trace(pitch=rocking), rules).terms["posture"] == pytest.approx(math.exp(-1) - 1)
+    assert score(trace(progress=-TIMES), rules).fitness == -1
+
+
+def test_reading_the_posture_changes_no_motion(simulation):
+    free, judged = (rollout(job(duration=2, objective={"pitch_penalty": rate}), simulation) for rate in (0, 5))
+    assert (judged.speed, judged.measures["skating"]) == (free.speed, free.measures["skating"])
+    assert judged.fitness == pytest.approx(free.fitness + judged.terms["posture"])
+    assert judged.fitness < free.fitness
 
 
 def test_a_hopeless_episode_ends_early_and_a_contender_runs_in_full(simulation):
