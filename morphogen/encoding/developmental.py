@@ -1,16 +1,16 @@
 """The developmental encoding as the NEAT core sees it: founders, mutation and gene difference."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
 from morphogen.encoding.condition import PLACES
 from morphogen.encoding.develop import express
-from morphogen.encoding.duplicate import Scope, duplicate, in_scope
+from morphogen.encoding.duplicate import Scope, draw_sources, duplicate
 from morphogen.encoding.founders import founder
 from morphogen.encoding.genes import Gene, Genome, Limb, Segment, Synapse
-from morphogen.encoding.perturb import change_digits, perturb, shift_condition
+from morphogen.encoding.perturb import change_digits, perturb, refine, shift_condition
 from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
 from morphogen.encoding.structure import GENES_FOR_A_NEURON, add_neuron, add_random, connect, delete
 from morphogen.encoding.traits import trait_ranges
@@ -58,8 +58,8 @@ class DevelopmentalEncoding:
         event = None
         match operator := rates.draw_operator(rng):
             case _ if operator in scopes:
-                sources = in_scope(genome, pick(expressed, rng), scopes[operator], expression)
-                if len(sources) <= room:
+                sources = draw_sources(genome, scopes[operator], expression, self._ranges, rates, rng)
+                if 0 < len(sources) <= room:
                     event = duplicate(genome, sources, expression, rates, markings, rng)
             case "add_random" if room > 0:
                 event = add_random(genome, self._ranges, markings, rng)
@@ -82,6 +82,9 @@ class DevelopmentalEncoding:
             new = [gene for gene in genome if gene.marking not in known]
             among = new or [gene for gene in genome if gene.marking in acting] or list(genome)
         yield perturb(genome, among, self._ranges, rates, rng)
+
+    def refine(self, gene: Gene, counterparts: Sequence[Gene], rng: Rng) -> Gene:
+        return refine(gene, counterparts, self._ranges, self.rates.refine_step, rng)
 
     def blend(self, first: Gene, second: Gene, share: float) -> Gene:
         """Traits are blended; the condition and all else come from the nearer gene."""

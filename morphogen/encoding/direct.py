@@ -41,7 +41,8 @@ _REACH = 0.05
 
 class DirectEncoding(DevelopmentalEncoding):
     def __init__(self, settings: EncodingSettings, rates: DirectSettings, founders: FounderSettings | Genome) -> None:
-        super().__init__(settings, MutationSettings(step=rates.step, traits=rates.traits), founders)
+        steps = MutationSettings(step=rates.step, refine_step=rates.refine_step, traits=rates.traits)
+        super().__init__(settings, steps, founders)
         self.events = rates
         self.max_genes = min(settings.max_genes + GENES_FOR_A_PART * settings.max_links, MAX_GENES)
 

@@ -5,10 +5,13 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
+
 from morphogen.encoding.condition import SIGNALS, Condition, Site
 from morphogen.encoding.expression import Expression
 from morphogen.encoding.genes import Gene, Genome, markings_of, precedence, role, with_genes
 from morphogen.encoding.settings import MutationSettings
+from morphogen.encoding.traits import Ranges, active_traits
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
 from morphogen.seeds import Rng
@@ -31,6 +34,27 @@ def in_scope(genome: Genome, gene: Gene, scope: Scope, expression: Expression) -
     return with_genes((gene,), *neighbours[: CLUSTER_SIZE - 1])
 
 
+def draw_sources(
+    genome: Genome, scope: Scope, expression: Expression, ranges: Ranges, settings: MutationSettings, rng: Rng
+) -> Genome:
+    """Genes worth copying, if any. One is drawn by how many values its copies could come to set apart."""
+    signals = _signals(settings)
+
+    def spare_places(gene: Gene) -> int:
+        territory = expression.territories.get(gene.marking, ())
+        return max(len({tuple(getattr(site, signal) for signal in signals) for site in territory}) - 1, 0)
+
+    def can_divide(gene: Gene) -> bool:
+        cuts = _cuts(gene, expression, signals)
+        return any(_divides(_narrow(gene.condition, *cut), gene, expression) for cut in cuts)
+
+    weights = np.array([spare_places(gene) * len(active_traits(gene.effect, ranges)) for gene in genome])
+    if not weights.any():
+        return ()
+    sources = in_scope(genome, genome[rng.choice(len(genome), p=weights / weights.sum())], scope, expression)
+    return tuple(filter(can_divide, sources))
+
+
 def duplicate(
     genome: Genome,
     sources: Sequence[Gene],
@@ -44,7 +68,7 @@ def duplicate(
     A copy wins only where its source won, and does the same there. So the phenotype stays as it
     was, and so does that of any child with only some of the copies.
     """
-    signals = [signal for signal in SIGNALS if settings.asymmetry or signal != "side"]
+    signals = _signals(settings)
     cuts = [cut for source in sources for cut in _cuts(source, expression, signals)] if settings.divide else []
     # One order for all, so that the genes of a cluster tend to divide along the same line.
     cuts = list(dict.fromkeys(cuts[index] for index in _by_signal(cuts, rng)))
@@ -63,6 +87,10 @@ def duplicate(
 
 _Cut = tuple[str, float, bool]
 """A signal, a value of it, and whether the copy takes what lies below."""
+
+
+def _signals(settings: MutationSettings) -> list[str]:
+    return [signal for signal in SIGNALS if settings.asymmetry or signal != "side"]
 
 
 def _cuts(gene: Gene, expression: Expression, signals: Sequence[str]) -> list[_Cut]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from morphogen.encoding.condition import MAX_DIGITS, PLACES
 from morphogen.encoding.genes import Gene, Genome, Limb, Segment, role, with_genes
@@ -10,6 +11,9 @@ from morphogen.encoding.settings import MutationSettings
 from morphogen.encoding.traits import Ranges, active_traits
 from morphogen.neat.encoding import Mutation
 from morphogen.seeds import Rng, pick
+
+# Values further apart than this share of their range belong to different gaits, and their mean to neither.
+_KINDRED_GAP = 0.2
 
 
 def perturb(
@@ -39,6 +43,19 @@ def perturb(
             value = span.confine(getattr(gene.effect, name) + nudge)
             changed[gene.marking] = replace(gene, effect=replace(gene.effect, **{name: value}))
     return with_genes(genome, *changed.values()), Mutation("perturb", tuple(sorted(changed)))
+
+
+def refine(gene: Gene, counterparts: Sequence[Gene], ranges: Ranges, step: float, rng: Rng) -> Gene:
+    """Move each trait to the mean of its own and nearby values, then nudge it."""
+    traits: dict[str, Any] = {}
+    for name, span in active_traits(gene.effect, ranges).items():
+        own = getattr(gene.effect, name)
+        gaps = [span.gap(own, getattr(other.effect, name)) for other in counterparts]
+        near = [gap for gap in gaps if abs(gap) < _KINDRED_GAP * span.width]
+        # No two angles are more than half a circle apart.
+        nudge = rng.normal(0, step * span.width / (2 if span.circular else 1))
+        traits[name] = span.confine(own + sum(near) / (len(near) + 1) + nudge)
+    return replace(gene, effect=replace(gene.effect, **traits))
 
 
 def shift_condition(genome: Genome, gene: Gene, settings: MutationSettings, rng: Rng) -> tuple[Genome, Mutation]:

@@ -81,21 +81,23 @@ class MutationSettings(Settings):
     duplicate_cluster: Share = 0.02
     """Rate of duplicating a gene together with those that share its territory."""
     duplicate_genome: Share = 0.001
-    """Rate of duplicating every gene."""
+    """Rate of duplicating every gene that acts in several places."""
     divide: bool = True
     """Whether a copy takes over a part of its source's territory at once; if not, it is exact and hidden."""
     add_random: Share = 0.0
     """Rate of adding a random gene: the control for duplication."""
-    delete: Share = 0.05
+    delete: Share = 0.1
     """Rate of deleting a gene."""
-    connect: Share = 0.05
+    connect: Share = 0.02
     """Rate of adding a weak connection."""
     add_neuron: Share = 0.005
     """Rate of adding a hidden neuron beside a connection."""
     traits: float = Field(default=3.0, ge=1, le=100)
     """Mean number of traits that change in each child."""
-    step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.03, 0.25)
+    step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.012, 0.25)
     """Smallest and largest standard deviation of a change, as a share of the trait's range."""
+    refine_step: Share = 0.025
+    """The same for the change to every trait of a child that `population.refine` makes; half of it for angles."""
     concerted: Share = 0.5
     """Chance that a change falls on all genes with the same role, and not on one alone."""
     shift_condition: Share = 0.1
@@ -116,14 +118,16 @@ class DirectSettings(Settings):
     """Rate of adding a part, with its motor neuron and that neuron's link to the rhythm."""
     remove_part: Share = 0.03
     """Rate of removing a part that bears no other."""
-    connect: Share = 0.05
+    connect: Share = 0.02
     """Rate of adding a weak connection."""
     add_neuron: Share = 0.005
     """Rate of adding a hidden neuron beside a connection."""
     traits: float = Field(default=5.0, ge=1, le=100)
     """Mean number of traits that change in each child."""
-    step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.03, 0.25)
+    step: Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending] = (0.012, 0.25)
     """Smallest and largest standard deviation of a change, as a share of the trait's range."""
+    refine_step: Share = 0.025
+    """The same for the change to every trait of a child that `population.refine` makes; half of it for angles."""
 
     def draw_operator(self, rng: Rng) -> str | None:
         return _draw_event(self, ("add_part", "remove_part", "connect", "add_neuron"), rng)

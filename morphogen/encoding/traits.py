@@ -29,10 +29,12 @@ class Range:
     def draw(self, rng: Rng) -> float:
         return rng.uniform(self.low, self.high)
 
+    def gap(self, first: float, second: float) -> float:
+        """From `first` to `second`; on a circle, the short way."""
+        return math.remainder(second - first, self.width) if self.circular else second - first
+
     def between(self, first: float, second: float, share: float) -> float:
-        """The value `share` of the way from `first` to `second`; on a circle, the short way."""
-        gap = math.remainder(second - first, self.width) if self.circular else second - first
-        return self.confine(first + share * gap)
+        return self.confine(first + share * self.gap(first, second))
 
     def separation(self, first: float, second: float) -> float:
         """The distance between two values, as a share of the range."""

@@ -60,6 +60,8 @@ class Episode:
         self._joint_speeds = np.zeros((self.length + 1, joints))
         self._joint_angles = np.zeros((self.length + 1, joints))
         self._samples: list[tuple[float, ...]] = []
+        self._pitches: list[Floats] = []
+        self._dragging: list[bool] = []
         self._load = self._sliding = 0.0
 
         rng = np.random.default_rng(trial.seed)
@@ -133,8 +135,10 @@ class Episode:
             raise Diverged(f"the body moved faster than {_DIVERGED_SPEED:g} m/s")
         self.goal.update(time, centre, self._forward)
         clearance = self.simulation.clearance() if airborne and self._reads_clearance else 0.0
-        pitch = self._trunk.pitch(*self.simulation.part_motion()[:2]) if self._trunk else 0.0
-        self._samples.append((time, self.goal.progress, clearance, pitch, *centre))
+        self._samples.append((time, self.goal.progress, clearance, *centre))
+        if self._trunk:
+            self._pitches.append(self._trunk.pitches(self.simulation.part_motion()[1]))
+            self._dragging.append(self._trunk.drags(self.touch))
 
     def trace(self) -> Trace:
         """What has happened so far, for the objective to score."""
@@ -147,8 +151,9 @@ class Episode:
             times=samples[:, 0],
             progress=samples[:, 1],
             clearance=samples[:, 2],
-            pitch=samples[:, 3],
-            centre=samples[:, 4:],
+            pitch=np.array(self._pitches),
+            dragging=np.array(self._dragging, dtype=bool),
+            centre=samples[:, 3:],
             joint_angles=self._joint_angles[: self.steps + 1].copy(),
             sliding_speed=self._sliding / self._load if self._load else 0.0,
             work=self.simulation.work - self._settling_work,

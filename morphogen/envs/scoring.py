@@ -13,6 +13,8 @@ from morphogen.sim.settings import CONTROL_HZ
 
 # Not zero, so that selection can still tell one faller from another.
 _PAY_AFTER_A_FALL = 0.05
+# In rad. A trunk that leans on the ground is not being carried, whatever its angle.
+_DRAGGING_ERROR = 0.6
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,9 @@ def score(trace: Trace, rules: Rules) -> Score:
         "overpowered": _decline(trace.body.strength, objective.strength, 2 * objective.strength),
     }
     if objective.pitch_penalty:
-        measures["pitch"] = float(trace.pitch.mean())
-        shares_kept["posture"] = math.exp(-objective.pitch_penalty * np.abs(trace.pitch - objective.pitch).mean())
+        measures |= {"pitch": float(trace.pitch.mean()), "dragging": float(trace.dragging.mean())}
+        errors = np.maximum(np.abs(trace.pitch - objective.pitch).mean(axis=1), _DRAGGING_ERROR * trace.dragging)
+        shares_kept["posture"] = math.exp(-objective.pitch_penalty * errors.mean())
     fitness = sum(terms.values())
     for fault, share in shares_kept.items():
         # Only gains are cut: cutting a loss would reward the fault.

@@ -72,9 +72,9 @@ class Objective(Settings):
     energy: float = Field(default=0.0, ge=0, le=1e6)
     """Fitness charged for each W/kg of mean motor power."""
     pitch: float = Field(default=0.0, ge=-1.5, le=1.5)
-    """Angle above level at which the trunk should rise from tail to head, if `pitch_penalty` is set, in rad."""
+    """Angle above level at which each trunk segment should rise toward the head, if `pitch_penalty` is set, in rad."""
     pitch_penalty: float = Field(default=0.0, ge=0, le=1000)
-    """Gains are multiplied by exp(-this * the trunk's mean distance from `pitch`), in 1/rad."""
+    """Gains are multiplied by exp(-this * the mean error in `pitch`), in 1/rad. A trunk on the ground errs too."""
     tilt: float = Field(default=1.0, gt=0, le=3.1416)
     """Tilt of the head from upright at which the creature has fallen and the episode ends, in rad."""
     buzz: float = Field(default=3.0, gt=0, le=100)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morphogen.robot.body import Body
 from morphogen.robot.network import Floats
@@ -23,7 +24,9 @@ class Trace:
     clearance: Floats
     """Gap between the body and the ground."""
     pitch: Floats
-    """Angle above level at which the trunk rises from tail to head."""
+    """Angle above level of each trunk segment. Like `dragging`, it is empty unless the objective reads it."""
+    dragging: NDArray[np.bool_]
+    """Whether the trunk touches the ground."""
     joint_angles: Floats
     """One row for each control step."""
     sliding_speed: float

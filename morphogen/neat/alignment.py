@@ -31,6 +31,16 @@ def crossover_by_position(
     return tuple(child[marking] for marking in sorted(child))
 
 
+def counterparts(genome: Sequence[G], relatives: Sequence[Sequence[G]], by_markings: bool) -> list[tuple[G, list[G]]]:
+    """Each gene, with its like in each relative. Without markings, that is found only at the same place."""
+    found: dict[int, list[G]] = {gene.marking: [] for gene in genome}
+    for relative in relatives:
+        for own, other in align(genome, relative) if by_markings else zip_longest(genome, relative):
+            if own is not None and other is not None and own.marking == other.marking:
+                found[own.marking].append(other)
+    return [(gene, found[gene.marking]) for gene in genome]
+
+
 def compatibility_distance(
     first: Sequence[G],
     second: Sequence[G],

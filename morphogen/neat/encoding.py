@@ -1,7 +1,8 @@
 """All that the core needs to know about an encoding."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from morphogen.neat.markings import G, Markings
 from morphogen.seeds import Rng
@@ -36,3 +37,11 @@ class Encoding(Protocol[G]):
 
     def difference(self, first: G, second: G) -> float:
         """How far apart two genes with the same marking are; 0 if they are equal."""
+
+
+@runtime_checkable
+class Refining(Protocol[G]):
+    """What an encoding can offer besides. Without it, `population.refine` has no effect."""
+
+    def refine(self, gene: G, counterparts: Sequence[G], rng: Rng) -> G:
+        """A gene near the mean of `gene` and its counterparts in relatives, of which there may be none."""

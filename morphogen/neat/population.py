@@ -8,8 +8,8 @@ from typing import Any, Generic
 
 import numpy as np
 
-from morphogen.neat.alignment import compatibility_distance, crossover, crossover_by_position
-from morphogen.neat.encoding import Encoding
+from morphogen.neat.alignment import compatibility_distance, counterparts, crossover, crossover_by_position
+from morphogen.neat.encoding import Encoding, Mutation, Refining
 from morphogen.neat.individual import Individual
 from morphogen.neat.markings import G, Markings
 from morphogen.neat.settings import PopulationSettings
@@ -60,6 +60,7 @@ class Population(Generic[G]):
 
     def __init__(self, encoding: Encoding[G], settings: PopulationSettings, state: State[G]) -> None:
         self.encoding = encoding
+        self._refining: Refining[G] | None = encoding if isinstance(encoding, Refining) else None
         self.settings = settings
         self.state = state
         self._rng: Rng = np.random.default_rng(0)
@@ -129,6 +130,8 @@ class Population(Generic[G]):
         self, identity: int, kin: Sequence[Individual[G]], all_breeders: Sequence[Individual[G]]
     ) -> Individual[G]:
         parent = pick(kin, self._rng)
+        if self._refining and len(kin) > 1 and self._rng.random() < self.settings.refine:
+            return self._refined(identity, parent, kin, self._refining)
         mate, combine = self._courtship(parent, kin, all_breeders)
         if self.settings.align_by_markings:
             genome = crossover(parent.genome, mate.genome, combine)
@@ -139,6 +142,18 @@ class Population(Generic[G]):
             genome, parents = parent.genome, (parent.id,)
         genome, mutations = self.encoding.mutate(genome, self._markings, self._rng)
         return Individual(identity, self.state.generations, genome, parents, mutations)
+
+    def _refined(
+        self, identity: int, parent: Individual[G], kin: Sequence[Individual[G]], encoding: Refining[G]
+    ) -> Individual[G]:
+        """One noisy trial cannot tell a slight gain from luck, but the mean of several winners can."""
+        count = self.settings.relatives
+        drawn = self._rng.choice(len(kin), min(count + 1, len(kin)), replace=False)
+        relatives = [kin[index].genome for index in drawn if kin[index] is not parent][:count]
+        lined_up = counterparts(parent.genome, relatives, self.settings.align_by_markings)
+        genome = tuple(encoding.refine(gene, others, self._rng) for gene, others in lined_up)
+        record = Mutation("refine", tuple(gene.marking for gene in genome))
+        return Individual(identity, self.state.generations, genome, (parent.id,), (record,))
 
     def _courtship(
         self, parent: Individual[G], kin: Sequence[Individual[G]], all_breeders: Sequence[Individual[G]]

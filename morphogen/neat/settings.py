@@ -30,10 +30,14 @@ class PopulationSettings(Settings):
     """Best members of each species that survive unchanged."""
     stagnation: int = Field(default=15, ge=1)
     """Generations without improvement after which a species dies out, unless it is among the two best."""
+    refine: Share = 0.35
+    """Share of offspring that take the mean of their parent and its relatives, with a slight change to every trait."""
+    relatives: int = Field(default=5, ge=0, le=1000)
+    """Most other breeders of the species that count toward that mean."""
     crossover: Share = 0.12
-    """Share of offspring from two parents, with each matching gene taken whole from either."""
+    """Share of the other offspring that come from two parents, with each matching gene taken whole from either."""
     blend: Share = 0.4
-    """Share of offspring for which a mate with no other genes is sought, to blend the matching ones."""
+    """Share of the other offspring for which a mate with no further genes is sought, to blend the matching ones."""
     interspecies: Share = 0.01
     """Share of crossovers whose second parent comes from any species."""
     align_by_markings: bool = True

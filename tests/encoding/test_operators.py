@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from morphogen.encoding.develop import develop, express
 from morphogen.encoding.developmental import DevelopmentalEncoding
-from morphogen.encoding.duplicate import duplicate, in_scope
-from morphogen.encoding.genes import next_marking, role
-from morphogen.encoding.perturb import perturb
+from morphogen.encoding.duplicate import draw_sources, duplicate, in_scope
+from morphogen.encoding.genes import markings_of, next_marking, role
+from morphogen.encoding.perturb import perturb, refine
 from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
 from morphogen.encoding.traits import Range, trait_ranges
 from morphogen.neat.alignment import crossover
@@ -63,6 +63,53 @@ def test_after_dividing_both_genes_are_expressed_and_can_diverge(seed):
     assert {(part.gene, round(part.length, 6)) for part in limbs} == {(2, 0.15), (6, 0.1)}
 
 
+def drawn(genome, scope="gene", seed=0, **settings):
+    expression, ranges = express(genome, SETTINGS), trait_ranges(SETTINGS)
+    return draw_sources(genome, scope, expression, ranges, MutationSettings(**settings), np.random.default_rng(seed))
+
+
+@pytest.mark.parametrize("scope", ["gene", "cluster", "genome"])
+@given(genome=genomes(), seed=SEEDS, asymmetry=st.booleans())
+def test_evolution_copies_only_genes_that_can_divide(scope, genome, seed, asymmetry):
+    sources = drawn(genome, scope, seed, asymmetry=asymmetry)
+    options = MutationSettings(asymmetry=asymmetry), Markings(next_marking(genome)), np.random.default_rng(seed)
+    child, mutation = duplicate(genome, sources, express(genome, SETTINGS), *options)
+    assert {*mutation.genes, *mutation.sources} <= express(child, SETTINGS).territories.keys()
+
+
+def test_genes_are_copied_by_their_places_and_traits_until_each_has_one_place():
+    counts = Counter(drawn(HEXAPOD, seed=seed)[0].effect.kind for seed in range(400))
+    # Five spare places with six traits each, against two with three.
+    assert counts["limb"] / counts["segment"] == pytest.approx(5, rel=0.4)
+    genome = HEXAPOD
+    while sources := drawn(genome, "genome"):
+        genome, _ = duplicated(genome, sources[0])
+    assert sum(gene.effect.kind == "limb" for gene in genome) == 6
+
+
+def test_refining_averages_near_values_the_short_way_round_and_ignores_far_ones():
+    def limb(**traits):
+        return replace(HEXAPOD[1], effect=replace(HEXAPOD[1].effect, **traits))
+
+    others = [limb(length=0.16, hinge=-3.0), limb(length=0.17, hinge=0.0), limb(length=0.28, hinge=1.0)]
+    mean = refine(limb(length=0.15, hinge=2.9), others, trait_ranges(SETTINGS), 0.0, np.random.default_rng(0))
+    assert (mean.effect.length, mean.effect.hinge) == pytest.approx((0.16, (2.9 - 3.0 + 2 * np.pi) / 2))
+    assert (mean.marking, mean.condition) == (HEXAPOD[1].marking, HEXAPOD[1].condition)
+
+
+@pytest.mark.parametrize(("relatives", "same"), [(0, True), (5, False)])
+def test_a_refined_child_keeps_its_parents_genes_and_draws_on_relatives(relatives, same):
+    settings = PopulationSettings(size=20, threshold=1e6, survival=1, refine=1, relatives=relatives)
+    encoding = DevelopmentalEncoding(SETTINGS, RESTLESS.model_copy(update={"refine_step": 0.0}), HEXAPOD)
+    search = Population(encoding, settings, initial_state(settings, 0, next_marking(HEXAPOD)))
+    genomes = {each.id: each.genome for each in search.ask()}
+    search.tell(list(genomes))
+    pairs = [(each.genome, genomes[each.parents[0]]) for each in search.ask() if each.parents]
+    assert len(pairs) == 19
+    assert all(markings_of(child) == markings_of(parent) for child, parent in pairs)
+    assert all(child == parent for child, parent in pairs) == same
+
+
 def test_an_exact_copy_is_hidden():
     child, _ = duplicated(HEXAPOD, HEXAPOD[1], divide=False)
     assert 6 not in express(child, SETTINGS).territories
@@ -92,7 +139,7 @@ def test_a_marking_means_one_role_and_one_source_in_a_whole_search():
     assert {len(meaning) for meaning in meanings.values()} == {1}
     assert operators == {
         *("duplicate", "add_random", "delete", "connect", "add_neuron"),
-        *("shift_condition", "change_digits", "perturb"),
+        *("shift_condition", "change_digits", "perturb", "refine"),
     }
 
 

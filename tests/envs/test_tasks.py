@@ -20,8 +20,8 @@ TIMES = np.linspace(0, 6, 181)
 def trace(**changes):
     still = np.zeros_like(TIMES)
     body = mg.load_robot("quadruped").body
-    centre, angles = np.zeros((181, 3)), np.zeros((181, 8))
-    plain = mg.Trace(body, 6.0, TIMES, centre, TIMES, still, still, angles, 0.0, 0.0, {}, False)
+    centre, pitch, angles = (np.zeros((181, columns)) for columns in (3, 2, 8))
+    plain = mg.Trace(body, 6.0, TIMES, centre, TIMES, still, pitch, still > 0, angles, 0.0, 0.0, {}, False)
     return replace(plain, **changes)
 
 
@@ -126,13 +126,16 @@ def test_the_trunk_of_a_statue_has_the_pitch_of_its_ground(simulation, robot, sl
     changes = {"terrain": {"slope": slope}, "start": {"heading": 0, "posture": 0}, "objective": {"pitch_penalty": 1}}
     outcome = rollout(job(with_controller(robot, connections=()), duration=0.5, **changes), simulation)
     assert outcome.measures["pitch"] == pytest.approx(slope, abs=0.02)
+    assert outcome.measures["dragging"] == (robot == "snake")
 
 
-def test_posture_is_paid_for_at_each_moment_and_not_on_average():
+def test_posture_is_paid_for_in_each_segment_and_moment_and_only_off_the_ground():
     rules = Rules.of(mg.Experiment().changed({"task.objective": {"pitch": 0.5, "pitch_penalty": 5}}).task)
-    rocking = np.where(np.arange(181) % 2, 0.3, 0.7)
-    assert score(trace(pitch=np.full(181, 0.5)), rules).fitness == 1
-    assert score(trace(pitch=rocking), rules).terms["posture"] == pytest.approx(math.exp(-1) - 1)
+    steady = np.full((181, 2), 0.5)
+    assert score(trace(pitch=steady), rules).fitness == 1
+    for errors in ([0.2, -0.2], np.where(np.arange(181) % 2, 0.2, -0.2)[:, None]):
+        assert score(trace(pitch=steady + errors), rules).terms["posture"] == pytest.approx(math.exp(-1) - 1)
+    assert score(trace(pitch=steady, dragging=TIMES >= 0), rules).fitness == pytest.approx(math.exp(-3))
     assert score(trace(progress=-TIMES), rules).fitness == -1
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphogen.encoding.network import Link
-from morphogen.neat.alignment import align, compatibility_distance, crossover, crossover_by_position
+from morphogen.neat.alignment import align, compatibility_distance, counterparts, crossover, crossover_by_position
 from morphogen.neat.markings import Markings
 
 
@@ -79,3 +79,10 @@ def test_without_markings_unrelated_genes_meet_and_one_of_them_is_lost():
     )
     child = crossover_by_position(first, second, lambda a, b: Link(a.marking, 0, 0, 2), lambda genes: genes[-1])
     assert [(gene.marking, gene.weight) for gene in child] == [(1, 2), (5, 1)]
+
+
+def test_counterparts_are_found_anywhere_by_marking_and_otherwise_only_in_place():
+    own = [Letter(1, "A"), Letter(3, "C")]
+    relatives = [[Letter(1, "a"), Letter(2, "b"), Letter(3, "c")], [Letter(3, "x")]]
+    for by_markings, expected in ((True, ["a", "cx"]), (False, ["a", ""])):
+        assert [letters(others) for _, others in counterparts(own, relatives, by_markings)] == expected
