@@ -14,7 +14,8 @@ class Trunk:
 
     def pitches(self, axes: Floats) -> Floats:
         """Each segment's angle above level, given the long axis of every part in the world."""
-        return np.arcsin(np.clip(axes[self._parts, 2] * self._forward, -1.0, 1.0))
+        angles: Floats = np.arcsin(np.clip(axes[self._parts, 2] * self._forward, -1.0, 1.0))
+        return angles
 
     def drags(self, touch: Floats) -> bool:
         return bool(touch[self._parts].any())

@@ -86,7 +86,7 @@ mg.resume("run", 9, workers=0)
 
 
 def test_a_full_disk_stops_the_run_with_a_message_and_loses_nothing(run, never_stopped):
-    room = Path("run/run.sqlite").stat().st_size + 30_000
+    room = Path("run/run.sqlite").stat().st_size + 100_000
     limited = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))}
     result = cli("resume", "run", "--generations", LONG, "--workers", 0, code=1, **limited)
     assert "Every whole generation is kept" in result.stderr

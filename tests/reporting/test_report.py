@@ -42,7 +42,7 @@ def visit(browser):
 def eventful_run(tmp_path_factory):
     """It starts from a robot, has a task of its own with an awkward name, and changes its settings."""
     task = mg.load_task("rough").model_copy(update={"name": NASTY})
-    experiment = tiny({"mutation.duplicate_gene": 0.9}, task=task, seed=3, generations=4)
+    experiment = tiny({"mutation.duplicate_gene": 0.9, "population.refine": 0}, task=task, seed=3, generations=4)
     run = mg.evolve(experiment, tmp_path_factory.mktemp("eventful"), start_from="champion-jump", workers=0)
     return mg.resume(run, 7, settings={"physics.hz": 150}, workers=0)
 
