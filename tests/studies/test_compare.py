@@ -69,6 +69,8 @@ def test_the_tables_and_the_page_hold_the_results(finished):
     assert "&lt;b&gt;Does" in page
     assert (page.count("<iframe"), page.count("robot file")) == (2, 4)
     assert "population.size = 20" in page
+    passed = sum(run["measures"]["verified"] for run in summary["conditions"][0]["runs"])
+    assert f"<td>{passed:.0f} of 2</td>" in page
 
 
 def test_a_killed_study_goes_on_to_the_same_results(finished):
