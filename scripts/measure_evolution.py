@@ -1,6 +1,6 @@
 """Measure the default run over several seeds: its champions, its cost and its memory.
 
-Prints a Markdown table, and exits with 1 if a target is missed. Five seeds take about 35 minutes
+Prints a Markdown table, and exits with 1 if a target is missed. Five seeds take up to an hour
 on two cores. Seeds already measured in the output folder are not run again.
 """
 
