@@ -87,11 +87,16 @@ class Rules:
 
     @property
     def needs_work(self) -> bool:
-        return self.task.objective.energy > 0 or self.task.objective.kind not in _BUNDLED["objective"]
+        return self.task.objective.energy > 0 or self._has_own_objective
 
     @property
     def needs_pitch(self) -> bool:
-        return self.task.objective.pitch_penalty > 0 or self.task.objective.kind not in _BUNDLED["objective"]
+        return self.task.objective.pitch_penalty > 0 or self._has_own_objective
+
+    @property
+    def _has_own_objective(self) -> bool:
+        """A user's function may read anything in the trace."""
+        return self.task.objective.kind not in _BUNDLED["objective"]
 
     def ground(self, rng: Rng) -> Ground:
         with _blamed_on("terrain", self.task.terrain.kind):
