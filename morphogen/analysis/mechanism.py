@@ -116,4 +116,7 @@ def regularity(heredity: Heredity) -> dict[str, float]:
 
 def _difference(first: Vector, second: Vector | None) -> float:
     """From 0 for two equal parts, to 1 for opposite ones or a missing one."""
-    return 1.0 if second is None else math.dist(first, second) / (math.hypot(*first) + math.hypot(*second))
+    if second is None:
+        return 1.0
+    # Equal parts at different places differ in their last bits.
+    return round(math.dist(first, second) / (math.hypot(*first) + math.hypot(*second)), 12)

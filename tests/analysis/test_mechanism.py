@@ -36,12 +36,13 @@ def test_a_duplicates_fate_follows_from_what_it_does(genome, fate):
     ("genome", "expected"),
     [
         ((TRUNK, LEGS), (3, 1, 0)),
+        ((TRUNK, replace(LEGS, effect=Limb(0.1, 0.02, 0.3, 0.5, 0, 0))), (3, 1, 0)),
         (with_copy(0.2, trunk=(0, 0.125)), (2, 1, 1 / 3)),
         (with_copy(0.2, side=(0, 0.4)), (2, 2 / 3, 0)),
     ],
 )
 def test_regularity_tells_front_from_hind_and_left_from_right(genome, expected):
-    assert list(regularity(Heredity(genome, SETTINGS)).values()) == pytest.approx(expected)
+    assert list(regularity(Heredity(genome, SETTINGS)).values()) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 def test_every_child_and_every_duplicate_of_a_run_is_counted_once(finished_run):
