@@ -48,13 +48,14 @@ def compare(
 def _print_study(summary: dict[str, Any]) -> None:
     conditions = summary["conditions"]
     print_table(
-        ("condition", "median score", "95% interval", "solved", "mean evaluations", "CPU seconds a run"),
+        ("condition", "median score", "95% interval", "solved", "verified", "mean evaluations", "CPU seconds a run"),
         (
             (
                 each["name"],
                 f"{each['median']:.3f}",
                 f"{each['low']:.3f} to {each['high']:.3f}",
-                None if each["solved"] is None else f"{each['solved']} of {len(each['runs'])}",
+                _runs_that(each, "solved"),
+                _runs_that(each, "verified"),
                 f"{each['mean_evaluations']:,.0f}",
                 f"{each['cpu_seconds'] / len(each['runs']):.1f}",
             )
@@ -76,6 +77,10 @@ def _print_study(summary: dict[str, Any]) -> None:
                 for test in summary["comparisons"]
             ),
         )
+
+
+def _runs_that(condition: dict[str, Any], did: str) -> str | None:
+    return None if condition[did] is None else f"{condition[did]} of {len(condition['runs'])}"
 
 
 def mechanism(run: Annotated[Path, Argument(metavar="RUN", help="The run's folder.")], as_json: AsJson = False) -> None:

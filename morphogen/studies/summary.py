@@ -30,12 +30,14 @@ def summarise_study(study: Study, results: Results) -> dict[str, Any]:
 
 
 def _condition(name: str, runs: Sequence[Result], targeted: bool) -> dict[str, Any]:
-    keys = dict.fromkeys(key for run in runs for key in run.measures)
+    keys = dict.fromkeys(key for run in runs for key in run.measures if key != "verified")
+    verdicts = [run.measures["verified"] for run in runs if "verified" in run.measures]
     return {
         "name": name,
         **median_with_interval([run.score for run in runs]),
         "mean_evaluations": fmean(run.evaluations for run in runs),
         "solved": sum(bool(run.solved) for run in runs) if targeted else None,
+        "verified": sum(map(bool, verdicts)) if verdicts else None,
         "cpu_seconds": sum(run.cpu_seconds for run in runs),
         # Dotted measures are counts, and runs are pooled. Of the others, the median is given.
         "measures": {k: (sum if "." in k else median)([run.measures.get(k, 0) for run in runs]) for k in keys},

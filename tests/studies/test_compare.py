@@ -71,6 +71,7 @@ def test_the_tables_and_the_page_hold_the_results(finished):
     assert "population.size = 20" in page
     passed = sum(run["measures"]["verified"] for run in summary["conditions"][0]["runs"])
     assert f"<td>{passed:.0f} of 2</td>" in page
+    assert summary["conditions"][0]["verified"] == int(rows["conditions"][0]["verified"]) == passed
 
 
 def test_a_killed_study_goes_on_to_the_same_results(finished):
