@@ -9,28 +9,28 @@ from morphogen.bundled import bundled
 from morphogen.errors import InputError, MorphogenError
 
 if TYPE_CHECKING:
-    from morphogen.analysis.batch import evaluate
-    from morphogen.analysis.export import export
-    from morphogen.analysis.knockouts import knockouts
-    from morphogen.analysis.mechanism import duplicates, mechanism
-    from morphogen.analysis.mutate import mutate
-    from morphogen.analysis.tables import summarise
-    from morphogen.analysis.verify import verify
-    from morphogen.environment import LocomotionEnv
-    from morphogen.envs.rules import objective, terrain
-    from morphogen.envs.task import Task, load_task
-    from morphogen.envs.trace import Trace
-    from morphogen.experiment.lookup import load_robot
-    from morphogen.experiment.loop import evolve, resume
-    from morphogen.experiment.run import Run
-    from morphogen.experiment.settings import Experiment
-    from morphogen.reporting import plots
-    from morphogen.reporting.comparison import compare
-    from morphogen.reporting.report import report
-    from morphogen.sim.ground import Block, Ground
-    from morphogen.store.robot import Robot
-    from morphogen.viewer.render import render
-    from morphogen.viewer.replay import replay
+    from morphogen.creature.robot import Robot
+    from morphogen.genetics.knockouts import knockouts
+    from morphogen.genetics.mechanism import duplicates, mechanism
+    from morphogen.genetics.mutate import mutate
+    from morphogen.gym.environment import LocomotionEnv
+    from morphogen.physics.ground import Block, Ground
+    from morphogen.runs.lookup import load_robot
+    from morphogen.runs.loop import evolve, resume
+    from morphogen.runs.run import Run
+    from morphogen.runs.settings import Experiment
+    from morphogen.studies.compare import compare
+    from morphogen.tasks.rules import objective, terrain
+    from morphogen.tasks.task import Task, load_task
+    from morphogen.tasks.trace import Trace
+    from morphogen.testbed.batch import evaluate
+    from morphogen.testbed.export import export
+    from morphogen.testbed.tables import summarise
+    from morphogen.testbed.verify import verify
+    from morphogen.views import plots
+    from morphogen.views.films.render import render
+    from morphogen.views.pages.report import report
+    from morphogen.views.window.replay import replay
 
 __all__ = [
     "Block",
@@ -66,36 +66,38 @@ __all__ = [
 
 # Imported on first use, so that `--help` is quick and workers load only what they need.
 _HOMES = {
-    "Block": "sim.ground",
-    "Experiment": "experiment.settings",
-    "Ground": "sim.ground",
-    "LocomotionEnv": "environment",
-    "Robot": "store.robot",
-    "Run": "experiment.run",
-    "Task": "envs.task",
-    "Trace": "envs.trace",
-    "compare": "reporting.comparison",
-    "duplicates": "analysis.mechanism",
-    "evaluate": "analysis.batch",
-    "evolve": "experiment.loop",
-    "export": "analysis.export",
-    "knockouts": "analysis.knockouts",
-    "load_robot": "experiment.lookup",
-    "load_task": "envs.task",
-    "mechanism": "analysis.mechanism",
-    "mutate": "analysis.mutate",
-    "objective": "envs.rules",
-    "render": "viewer.render",
-    "replay": "viewer.replay",
-    "report": "reporting.report",
-    "resume": "experiment.loop",
-    "summarise": "analysis.tables",
-    "terrain": "envs.rules",
-    "verify": "analysis.verify",
+    "Block": "physics.ground",
+    "Experiment": "runs.settings",
+    "Ground": "physics.ground",
+    "LocomotionEnv": "gym.environment",
+    "Robot": "creature.robot",
+    "Run": "runs.run",
+    "Task": "tasks.task",
+    "Trace": "tasks.trace",
+    "compare": "studies.compare",
+    "duplicates": "genetics.mechanism",
+    "evaluate": "testbed.batch",
+    "evolve": "runs.loop",
+    "export": "testbed.export",
+    "knockouts": "genetics.knockouts",
+    "load_robot": "runs.lookup",
+    "load_task": "tasks.task",
+    "mechanism": "genetics.mechanism",
+    "mutate": "genetics.mutate",
+    "objective": "tasks.rules",
+    "render": "views.films.render",
+    "replay": "views.window.replay",
+    "report": "views.pages.report",
+    "resume": "runs.loop",
+    "summarise": "testbed.tables",
+    "terrain": "tasks.rules",
+    "verify": "testbed.verify",
 }
 
 for _task in bundled("tasks"):
-    gymnasium.register(f"morphogen/{_task.title()}-v0", "morphogen.environment:LocomotionEnv", kwargs={"task": _task})
+    gymnasium.register(
+        f"morphogen/{_task.title()}-v0", "morphogen.gym.environment:LocomotionEnv", kwargs={"task": _task}
+    )
 
 
 def __dir__() -> list[str]:
@@ -108,7 +110,7 @@ if not TYPE_CHECKING:
         if name == "__version__":
             return import_module("importlib.metadata").version(__name__)
         if name == "plots":
-            return import_module("morphogen.reporting.plots")
+            return import_module("morphogen.views.plots")
         if name not in _HOMES:
             raise AttributeError(f"module 'morphogen' has no attribute '{name}'")
         return getattr(import_module(f"morphogen.{_HOMES[name]}"), name)

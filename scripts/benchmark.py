@@ -15,19 +15,19 @@ import gymnasium
 import numpy as np
 
 import morphogen as mg
-from morphogen.encoding.condition import Condition
-from morphogen.encoding.develop import develop
-from morphogen.encoding.genes import MOTOR_SLOT, Cell, Gene, Limb, Rhythm, Segment, Synapse
-from morphogen.encoding.settings import EncodingSettings
-from morphogen.envs.rules import Rules
-from morphogen.envs.trial import draw_trial
+from morphogen.creature.brain import Network, observation_names
+from morphogen.encodings.developmental.condition import Condition
+from morphogen.encodings.developmental.develop import develop
+from morphogen.encodings.developmental.genes import MOTOR_SLOT, Cell, Gene, Limb, Rhythm, Segment, Synapse
+from morphogen.encodings.developmental.settings import EncodingSettings
 from morphogen.evaluation.evaluator import LocalEvaluator
 from morphogen.evaluation.outcome import Job
 from morphogen.evaluation.rollout import run_job
-from morphogen.robot.network import Network, observation_names
-from morphogen.sim.bullet import BulletSimulation
-from morphogen.sim.native import pybullet
-from morphogen.sim.settings import CONTROL_HZ, CONTROL_STEP, Physics
+from morphogen.physics.bullet import BulletSimulation
+from morphogen.physics.native import pybullet
+from morphogen.physics.settings import CONTROL_HZ, CONTROL_STEP, Physics
+from morphogen.tasks.rules import Rules
+from morphogen.tasks.trial import draw_trial
 
 FLAT = mg.load_task("flat")
 STEPS = round((FLAT.settle + FLAT.duration) * CONTROL_HZ)

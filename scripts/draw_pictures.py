@@ -9,11 +9,11 @@ from pathlib import Path
 
 import morphogen as mg
 from morphogen.evaluation.evaluator import LocalEvaluator
-from morphogen.experiment.lookup import conditions_for
-from morphogen.sim.settings import CONTROL_HZ
-from morphogen.viewer.encode import sheet, write_gif
-from morphogen.viewer.films import episode_film, record_upright
-from morphogen.viewer.raytrace import draw
+from morphogen.physics.settings import CONTROL_HZ
+from morphogen.runs.lookup import conditions_for
+from morphogen.views.films.encode import sheet, write_gif
+from morphogen.views.films.footage import episode_film, record_upright
+from morphogen.views.films.raytrace import draw
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 TASKS = ("flat", "rough", "slope", "stairs", "follow", "swim", "jump")

@@ -14,13 +14,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import morphogen as mg
-from morphogen.encoding.developmental import DevelopmentalEncoding
-from morphogen.encoding.genes import next_marking
+from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
+from morphogen.encodings.developmental.genes import next_marking
 from morphogen.evaluation.outcome import Job, Outcome
-from morphogen.experiment.generation import score_generation
 from morphogen.neat.population import Population, initial_state
-from morphogen.store.database import new_database, transaction
-from morphogen.store.generations import save_generation
+from morphogen.runs.generation import score_generation
+from morphogen.runs.store.database import new_database, transaction
+from morphogen.runs.store.generations import save_generation
 
 STAGES = ("breeding", "development", "speciation", "storage")
 UNTIMED_GENERATIONS = 1

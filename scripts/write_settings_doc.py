@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from morphogen.encoding.network import NetworkSettings
-from morphogen.experiment.template import Table, setting_tables
+from morphogen.encodings.network import NetworkSettings
+from morphogen.runs.template import Table, setting_tables
 from morphogen.studies.body_match import Target
 
 PAGE = Path(__file__).parent.parent / "docs" / "settings.md"

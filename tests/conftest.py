@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import morphogen as mg
-from morphogen.sim.engines import open_simulation
+from morphogen.physics.engines import open_simulation
 from tests.support import needs, tiny
 
 settings.register_profile(

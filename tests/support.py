@@ -15,11 +15,11 @@ import pytest
 
 import morphogen as mg
 from morphogen.bundled import bundled
-from morphogen.envs.rules import Rules
-from morphogen.envs.trial import draw_trial
 from morphogen.evaluation.outcome import Job
+from morphogen.physics.settings import Physics
 from morphogen.schema import merge
-from morphogen.sim.settings import Physics
+from morphogen.tasks.rules import Rules
+from morphogen.tasks.trial import draw_trial
 
 ROOT = Path(__file__).parent.parent
 TINY = {

@@ -4,7 +4,7 @@ import pytest
 
 import morphogen as mg
 from morphogen.bundled import bundled
-from morphogen.encoding.develop import Creature, develop
+from morphogen.encodings.developmental.develop import Creature, develop
 from tests.support import blinded
 
 

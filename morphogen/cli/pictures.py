@@ -101,7 +101,7 @@ def knockout(
     mutants = mg.knockouts(robot, task, trials=trials, seed=seed, settings=parse_settings(assignments), workers=workers)
     rows = [mutant.summary() for mutant in mutants]
     if out:
-        from morphogen.viewer.render import write_portraits
+        from morphogen.views.films.render import write_portraits
 
         bodies = {
             f"{'without gene ' + str(row['gene']) if row['gene'] else 'intact'}: {row['fitness']:.2f}": mutant.body

@@ -13,7 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from morphogen.cli.output import console, note
 
 if TYPE_CHECKING:
-    from morphogen.experiment.loop import Progress as Generation
+    from morphogen.runs.loop import Progress as Generation
 
 _GENERATIONS_IN_ESTIMATE = 10
 

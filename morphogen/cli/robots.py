@@ -42,7 +42,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score robots with no window, by default each on its own task."""
-    from morphogen.analysis.tables import summarise, write_csv
+    from morphogen.testbed.tables import summarise, write_csv
 
     load_plugins(plugins)
     settings = parse_settings(assignments)

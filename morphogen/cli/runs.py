@@ -43,7 +43,7 @@ def evolve(
     as_json: AsJson = False,
 ) -> None:
     """Evolve a creature."""
-    from morphogen.experiment.loop import unused_folder
+    from morphogen.runs.loop import unused_folder
 
     load_plugins(plugins)
     experiment = mg.Experiment.load(experiment_file, tasks or ()) if experiment_file else mg.Experiment()
@@ -86,7 +86,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write a commented experiment file that holds the defaults."""
-    from morphogen.experiment.template import experiment_template
+    from morphogen.runs.template import experiment_template
 
     if os.path.lexists(file):
         raise mg.InputError(f"{file}: exists already; choose another name")
@@ -99,7 +99,7 @@ def init(
 
 @contextmanager
 def _resumable(folder: Path, plugins: list[Path] | None) -> Iterator[None]:
-    from morphogen.experiment.run import is_run
+    from morphogen.runs.run import is_run
 
     try:
         yield

@@ -21,7 +21,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Run several conditions on many seeds, and test their differences."""
-    from morphogen.reporting.comparison import PAGE_FILE
+    from morphogen.studies.compare import PAGE_FILE
 
     load_plugins(plugins)
     note(f"Running the study {study} in {out}")

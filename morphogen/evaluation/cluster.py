@@ -17,7 +17,7 @@ from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.evaluator import JOBS_AHEAD, Evaluator, attempt, call_in, in_order, unsendable
 from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.evaluation.worker import Worker
-from morphogen.sim.engines import software
+from morphogen.physics.engines import software
 
 T = TypeVar("T")
 R = TypeVar("R")

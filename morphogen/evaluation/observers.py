@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from morphogen.envs.episode import Episode
-from morphogen.robot.body import Body
-from morphogen.robot.network import Floats
-from morphogen.sim.settings import CONTROL_STEP
+from morphogen.creature.body import Body
+from morphogen.creature.brain import Floats
+from morphogen.physics.settings import CONTROL_STEP
+from morphogen.tasks.episode import Episode
 
 
 class Auditor:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from morphogen.envs.rules import Rules
-from morphogen.envs.trial import Trial
-from morphogen.robot.body import Body, first_overlap
-from morphogen.robot.controller import Controller
-from morphogen.robot.network import Floats
-from morphogen.sim.settings import Physics
+from morphogen.creature.body import Body, first_overlap
+from morphogen.creature.brain import Floats
+from morphogen.creature.controller import Controller
+from morphogen.physics.settings import Physics
+from morphogen.tasks.rules import Rules
+from morphogen.tasks.trial import Trial
 
 Status = Literal["ok", "inviable", "diverged", "timed_out", "crashed", "unreadable"]
 Row = dict[str, Any]

@@ -3,15 +3,15 @@
 import threading
 from collections.abc import Callable
 
-from morphogen.envs.episode import Episode
-from morphogen.envs.scoring import score
+from morphogen.creature.brain import Network
 from morphogen.evaluation.observers import Auditor, Recorder
 from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.evaluation.stopping import hopeless_score
-from morphogen.robot.network import Network
-from morphogen.sim.engines import open_simulation
-from morphogen.sim.settings import CONTROL_STEP
-from morphogen.sim.simulation import Diverged, Simulation
+from morphogen.physics.engines import open_simulation
+from morphogen.physics.settings import CONTROL_STEP
+from morphogen.physics.simulation import Diverged, Simulation
+from morphogen.tasks.episode import Episode
+from morphogen.tasks.scoring import score
 
 _kept = threading.local()
 

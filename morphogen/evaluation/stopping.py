@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from morphogen.envs.episode import STEPS_BETWEEN_SAMPLES, Episode
-from morphogen.envs.rules import Rules
-from morphogen.envs.scoring import Score, score
-from morphogen.sim.settings import CONTROL_HZ
+from morphogen.physics.settings import CONTROL_HZ
+from morphogen.tasks.episode import STEPS_BETWEEN_SAMPLES, Episode
+from morphogen.tasks.rules import Rules
+from morphogen.tasks.scoring import Score, score
 
 # At each time in s, the share of the bar that the forecast must reach. Stricter ones cost champions speed,
 # because a new gait with long strides can take two seconds to get going.

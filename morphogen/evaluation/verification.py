@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from morphogen.envs.rules import Rules
-from morphogen.envs.task import Task
-from morphogen.envs.trial import draw_trial
+from morphogen.creature.body import Body
+from morphogen.creature.controller import Controller
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.outcome import Job, Outcome, refusal
-from morphogen.robot.body import Body
-from morphogen.robot.controller import Controller
+from morphogen.physics.engines import installed_engines
+from morphogen.physics.settings import Physics
 from morphogen.seeds import Stream
-from morphogen.sim.engines import installed_engines
-from morphogen.sim.settings import Physics
+from morphogen.tasks.rules import Rules
+from morphogen.tasks.task import Task
+from morphogen.tasks.trial import draw_trial
 
 DEFAULT_TRIALS = 16
 _LEAST_SHARES = {

@@ -8,24 +8,24 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from morphogen.encoding.anatomy import grow_body
-from morphogen.encoding.condition import MAX_DEPTH, MAX_SEGMENTS, PLACES, Condition
-from morphogen.encoding.developmental import DevelopmentalEncoding
-from morphogen.encoding.expression import Expression
-from morphogen.encoding.founders import founder
-from morphogen.encoding.genes import Gene, Genome, Limb, Segment
-from morphogen.encoding.settings import EncodingSettings, FounderSettings, MutationSettings
-from morphogen.encoding.traits import Range, trait_ranges
+from morphogen.creature.body import Body, Part
+from morphogen.creature.controller import Controller
+from morphogen.creature.geometry import add
+from morphogen.creature.robot import Robot, robot_json
+from morphogen.encodings.developmental.anatomy import grow_body
+from morphogen.encodings.developmental.condition import MAX_DEPTH, MAX_SEGMENTS, PLACES, Condition
+from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
+from morphogen.encodings.developmental.expression import Expression
+from morphogen.encodings.developmental.founders import founder
+from morphogen.encodings.developmental.genes import Gene, Genome, Limb, Segment
+from morphogen.encodings.developmental.settings import EncodingSettings, FounderSettings, MutationSettings
+from morphogen.encodings.developmental.traits import Range, trait_ranges
 from morphogen.errors import InputError
 from morphogen.files import write_text
 from morphogen.neat.markings import Markings
 from morphogen.neat.population import Population, initial_state
-from morphogen.robot.body import Body, Part
-from morphogen.robot.controller import Controller
-from morphogen.robot.geometry import add
 from morphogen.schema import Settings, Share
 from morphogen.seeds import Rng, Stream, random_stream
-from morphogen.store.robot import Robot, robot_json
 from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE, PlainProblem, Result, ranked_generations
 
 _THEME = {"sweep": Range(-0.3, 0.3), "droop": Range(0.0, 0.7)}

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from numba import njit
 
-from morphogen.robot.network import Floats
+from morphogen.creature.brain import Floats
 
 State = tuple[float, float, float, float, float, float]
 

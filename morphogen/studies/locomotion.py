@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from morphogen.analysis.mechanism import mechanism
-from morphogen.envs.rules import Rules
+from morphogen.creature.robot import robot_json
 from morphogen.errors import InputError
-from morphogen.experiment.loop import evolve, resume
-from morphogen.experiment.run import is_run
-from morphogen.experiment.settings import Experiment
 from morphogen.files import write_text
+from morphogen.genetics.mechanism import mechanism
+from morphogen.runs.loop import evolve, resume
+from morphogen.runs.run import is_run
+from morphogen.runs.settings import Experiment
 from morphogen.schema import flatten
-from morphogen.store.robot import robot_json
 from morphogen.studies.problem import CHAMPION_FILE, Problem, Result, Runner
+from morphogen.tasks.rules import Rules
 
 
 class Locomotion(Problem):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import Field
 
-from morphogen.encoding.network import (
+from morphogen.encodings.network import (
     Link,
     NetworkEncoding,
     NetworkGenome,

@@ -11,8 +11,8 @@ from pathlib import Path
 from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.files import check_format, read_json, replacing, write_text
+from morphogen.runs.store.records import current_versions
 from morphogen.schema import flatten, from_data, to_data
-from morphogen.store.records import current_versions
 from morphogen.studies.problem import Result, Runner
 from morphogen.studies.study import Study
 

@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from morphogen.bundled import bundled
-from morphogen.envs.task import find_task
 from morphogen.errors import InputError, suggest
 from morphogen.files import check_format, read_toml
 from morphogen.schema import AnyCase, Settings, from_data, merge
@@ -17,6 +16,7 @@ from morphogen.studies.body_match import BodyMatch
 from morphogen.studies.locomotion import Locomotion
 from morphogen.studies.networks import DoublePole, Xor
 from morphogen.studies.problem import Problem
+from morphogen.tasks.task import find_task
 
 STUDY_FORMAT = 1
 PROBLEMS: dict[str, type[Problem]] = {

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 import morphogen as mg
+from morphogen.creature.body import Body, Joint, Part
+from morphogen.creature.controller import Connection, Controller, Neuron
 from morphogen.evaluation.rollout import rollout, run_job
-from morphogen.robot.body import Body, Joint, Part
-from morphogen.robot.controller import Connection, Controller, Neuron
-from morphogen.sim.bullet import BulletSimulation
-from morphogen.sim.drag import Water
+from morphogen.physics.bullet import BulletSimulation
+from morphogen.physics.drag import Water
 from tests.support import job, with_controller
 
 
@@ -93,7 +93,7 @@ def test_swimming_through_a_vacuum(monkeypatch):
 
 
 def test_energy_from_nowhere(monkeypatch):
-    from morphogen.sim.native import pybullet
+    from morphogen.physics.native import pybullet
 
     step = BulletSimulation.step
 

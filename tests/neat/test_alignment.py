@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morphogen.encoding.network import Link
+from morphogen.encodings.network import Link
 from morphogen.neat.alignment import align, compatibility_distance, counterparts, crossover, crossover_by_position
 from morphogen.neat.markings import Markings
 

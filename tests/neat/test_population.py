@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morphogen.encoding.network import Link, NetworkEncoding
+from morphogen.encodings.network import Link, NetworkEncoding
 from morphogen.neat.individual import Individual
 from morphogen.neat.population import Population, initial_state
 from morphogen.neat.settings import PopulationSettings

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import solve_discrete_are
 
-from morphogen.encoding.network import Link, Node, last_output, weight_matrix
+from morphogen.encodings.network import Link, Node, last_output, weight_matrix
 from morphogen.studies import cart
 
 POLES = ((cart.LONG_MASS, cart.LONG_HALF), (cart.SHORT_MASS, cart.SHORT_HALF))

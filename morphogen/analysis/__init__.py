@@ -1,1 +1,0 @@
-"""What users do with robots: score them, mutate them, export them."""

@@ -1,0 +1,1 @@
+"""Bodies, senses, brains and the robot file, with no knowledge of engines or encodings."""

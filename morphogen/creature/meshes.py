@@ -1,0 +1,54 @@
+"""A body as triangle meshes."""
+
+import math
+
+import numpy as np
+import trimesh
+from trimesh.transformations import euler_matrix, translation_matrix
+from trimesh.visual.material import PBRMaterial
+
+from morphogen.creature.body import Body, Part
+from morphogen.creature.colours import colour_of
+from morphogen.creature.geometry import add, pitch_and_yaw
+
+_SECTIONS = 32
+_GAMMA = 2.2
+
+
+def part_meshes(body: Body) -> list[trimesh.Trimesh]:
+    """A closed surface for each part, where it lies in the body at rest."""
+    # Each is spun a little further than the last. Neighbours then share no edge, and so stay
+    # watertight in a program that welds equal vertices.
+    spins = np.linspace(0, 2 * math.pi / _SECTIONS, len(body.parts), endpoint=False)
+    return [_capsule(part, spin) for part, spin in zip(body.parts, spins.tolist(), strict=True)]
+
+
+def _capsule(part: Part, spin: float) -> trimesh.Trimesh:
+    quarter = np.linspace(0, math.pi / 2, _SECTIONS // 4 + 1)
+    cap = np.column_stack([np.sin(quarter), -np.cos(quarter)]) * part.radius
+    outline = np.vstack([cap, cap[::-1] * (1, -1) + (0, part.length)])
+    pitch, yaw = pitch_and_yaw(part.direction)
+    pose = translation_matrix(part.start) @ euler_matrix(yaw, pitch + math.pi / 2, spin, "rzyz")
+    mesh: trimesh.Trimesh = trimesh.creation.revolve(outline, sections=_SECTIONS, transform=pose)
+    return mesh
+
+
+def to_stl(meshes: list[trimesh.Trimesh]) -> bytes:
+    return trimesh.exchange.stl.export_stl(trimesh.util.concatenate(meshes))
+
+
+def to_glb(body: Body) -> bytes:
+    """A node for each part, pivoting at its joint, under a root that turns our z to glTF's y for up."""
+    # Nodes are numbered, so no part's name can collide with that of the root.
+    nodes = {part.name: f"{index}_{part.name}" for index, part in enumerate(body.parts)}
+    starts = {part.name: part.start for part in body.parts}
+    scene = trimesh.Scene()
+    scene.graph.update("robot", matrix=euler_matrix(-math.pi / 2, 0, 0))
+    for part, mesh in zip(body.parts, part_meshes(body), strict=True):
+        mesh.apply_translation(np.negative(part.start))
+        colour = [*(channel**_GAMMA for channel in colour_of(part)), 1.0]
+        mesh.visual = trimesh.visual.TextureVisuals(material=PBRMaterial(baseColorFactor=colour, metallicFactor=0.0))
+        offset = add(part.start, starts[part.joint.parent], -1) if part.joint else part.start
+        parent = nodes[part.joint.parent] if part.joint else "robot"
+        scene.add_geometry(mesh, nodes[part.name], nodes[part.name], parent, translation_matrix(offset))
+    return bytes(trimesh.exchange.gltf.export_glb(scene, include_normals=True))

@@ -1,1 +1,0 @@
-"""Encodings for the NEAT core: a developmental one for creatures, and a plain neural network."""

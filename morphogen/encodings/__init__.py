@@ -1,0 +1,1 @@
+"""Genomes, and how each kind mutates and grows into a creature."""

@@ -1,1 +1,0 @@
-"""Tasks, trials and the episode."""

@@ -1,1 +1,0 @@
-"""Experiments: settings, the generation loop, resuming, and choosing the champion."""

@@ -1,0 +1,1 @@
+"""Every task as a Gymnasium environment."""

@@ -1,0 +1,66 @@
+"""Putting the ground and the body into a PyBullet world."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from morphogen.creature.body import Body
+from morphogen.creature.geometry import Vector, pitch_and_yaw
+from morphogen.creature.urdf import to_urdf
+from morphogen.physics.ground import Block, Ground
+from morphogen.physics.native import pybullet
+from morphogen.physics.simulation import Pose, Quaternion
+
+_BODY_FLAGS = pybullet.URDF_MAINTAIN_LINK_ORDER | pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_SELF_COLLISION
+
+
+def add_ground(client: int, ground: Ground, friction: float, pose: Pose, drawn: bool) -> list[int]:
+    """The engine's ids of the floor and the blocks."""
+    if ground.fluid is not None:
+        return []
+    origin, tilt = pose
+    plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=client)
+    ids = [pybullet.createMultiBody(0, plane, baseOrientation=tilt, useMaximalCoordinates=True, physicsClientId=client)]
+    if ground.blocks:
+        ids.append(_load(client, _blocks_urdf(ground.blocks), origin, tilt, 0, drawn, useMaximalCoordinates=True))
+    for identity in ids:
+        pybullet.changeDynamics(identity, -1, lateralFriction=friction, physicsClientId=client)
+    return ids
+
+
+def add_body(client: int, body: Body, pose: Pose, drawn: bool) -> int:
+    robot = _load(client, to_urdf(body, "robot", for_engine=True), *pose, _BODY_FLAGS, drawn)
+    # The default damping is a hidden drag.
+    pybullet.changeDynamics(robot, -1, linearDamping=0, angularDamping=0, physicsClientId=client)
+    # Friction is the product of two bodies' values, so this leaves it to the ground.
+    for link in range(-1, len(body.joints)):
+        pybullet.changeDynamics(robot, link, lateralFriction=1, physicsClientId=client)
+    return robot
+
+
+def head_to_body(body: Body) -> Quaternion:
+    """The engine gives and takes the head's inertial frame; this turns it to the body's axes."""
+    head = pybullet.getQuaternionFromEuler((0, *pitch_and_yaw(body.parts[0].direction)))
+    turn: Quaternion = pybullet.invertTransform((0, 0, 0), head)[1]
+    return turn
+
+
+def _load(client: int, urdf: str, at: Vector, turn: Quaternion, flags: int, drawn: bool, **options: bool) -> int:
+    # Building the shapes to draw takes milliseconds.
+    flags |= 0 if drawn else pybullet.URDF_IGNORE_VISUAL_SHAPES
+    with tempfile.TemporaryDirectory(prefix="morphogen-") as folder:
+        path = Path(folder, "model.urdf")
+        path.write_text(urdf, encoding="utf-8")
+        identity: int = pybullet.loadURDF(str(path), at, turn, flags=flags, physicsClientId=client, **options)
+    return identity
+
+
+def _blocks_urdf(blocks: Sequence[Block]) -> str:
+    boxes = [
+        '<collision><origin xyz="{} {} {}"/><geometry><box size="{} {} {}"/></geometry></collision>'.format(
+            *block.centre, *block.size
+        )
+        for block in blocks
+    ]
+    fixed = '<inertial><mass value="0"/><inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/></inertial>'
+    return "\n".join(['<robot name="blocks"><link name="blocks">', fixed, *boxes, "</link></robot>"])

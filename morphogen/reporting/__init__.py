@@ -1,1 +1,0 @@
-"""Plots, the 3D player, and the report that holds them."""

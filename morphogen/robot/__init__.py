@@ -1,1 +1,0 @@
-"""Bodies and controllers, with no knowledge of genomes or engines."""

@@ -1,0 +1,1 @@
+"""Runs: their settings, the generation loop, the store and the champion."""

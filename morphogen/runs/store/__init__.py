@@ -1,0 +1,1 @@
+"""The run's SQLite file. All SQL stands here."""

@@ -1,1 +1,0 @@
-"""Physics engines. No other layer imports one."""

@@ -1,1 +1,0 @@
-"""What users keep: robot files and the run database."""

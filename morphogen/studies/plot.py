@@ -1,0 +1,43 @@
+"""A study at a glance: how each condition progressed, and where its runs ended."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
+
+from morphogen.studies.summary import Results
+from morphogen.views.plots.style import INK
+
+_MOST_POINTS = 200
+
+
+def study_plot(summary: dict[str, Any], results: Results) -> Figure:
+    conditions = summary["conditions"]
+    figure = Figure(figsize=(9.6, max(3.4, 1 + 0.35 * len(conditions))), layout="constrained")
+    curves, ends = figure.subplots(1, 2)
+    targeted = conditions[0]["solved"] is not None
+    spent = np.linspace(0, max(run.evaluations for runs in results.values() for run in runs), _MOST_POINTS)
+    for row, (condition, runs) in enumerate(zip(conditions, results.values(), strict=True)):
+        colour = colormaps["tab10"](row % 10)
+        if targeted:
+            solved = np.mean([(spent >= run.evaluations) & bool(run.solved) for run in runs], axis=0)
+            curves.step(spent, solved, where="post", color=colour)
+        else:
+            x = np.linspace(runs[0].evaluations / len(runs[0].curve), spent[-1], len(runs[0].curve))
+            shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).round().astype(int))
+            low, middle, high = np.quantile([run.curve for run in runs], [0.25, 0.5, 0.75], axis=0)[:, shown]
+            curves.fill_between(x[shown], low, high, color=colour, alpha=0.13, linewidth=0)
+            curves.plot(x[shown], middle, color=colour, marker="o" if len(x) == 1 else None)
+        ends.scatter([run.score for run in runs], row + np.linspace(-0.2, 0.2, len(runs)), 16, [colour], alpha=0.7)
+        ends.plot([condition["low"], condition["high"]], [row, row], color=INK, linewidth=1.2)
+        ends.plot(condition["median"], row, "|", color=INK, markersize=16, markeredgewidth=2)
+    curves.set(xlabel="evaluations", ylabel="share of runs solved" if targeted else "best fitness: median, quartiles")
+    ends.set(xlabel="score of each run; median with 95% interval", ylim=(len(conditions) - 0.5, -0.5))
+    ends.set_yticks(range(len(conditions)), [condition["name"] for condition in conditions])
+    # The names in their colours are the legend of both halves.
+    for row, label in enumerate(ends.get_yticklabels()):
+        label.set(color=colormaps["tab10"](row % 10), fontweight="bold")
+    for axes in (curves, ends):
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure

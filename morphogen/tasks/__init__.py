@@ -1,0 +1,1 @@
+"""Terrains, goals, objectives and the episode."""

@@ -1,0 +1,140 @@
+"""A task: the ground, how an episode starts, how long it lasts and what earns fitness."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from morphogen.bundled import bundled
+from morphogen.creature.body import Name
+from morphogen.errors import InputError, suggest
+from morphogen.files import check_format, read_toml
+from morphogen.schema import AnyCase, Ascending, Settings, from_data, merge, to_data
+
+TASK_FORMAT = 1
+DEFAULT_TASK = "flat"
+_Friction = Annotated[float, Field(ge=0, le=10)]
+_Kind = Annotated[Name, AnyCase]
+_Options = dict[Name, bool | int | float | str]
+_Bearing = Annotated[float, Field(ge=0, le=3.1416)]
+
+
+class Terrain(Settings):
+    """The ground, or the water."""
+
+    kind: _Kind = "plane"
+    """`plane`, `rough`, `stairs`, `water`, or the name of a terrain of your own."""
+    friction: Annotated[tuple[_Friction, _Friction], Ascending] = (0.7, 1.1)
+    """Range from which each trial draws its coefficient of friction."""
+    slope: float = Field(default=0.0, ge=-1.2, le=1.2)
+    """Angle at which a plane, rough ground or stairs rise toward the goal, in rad."""
+    height: float = Field(default=0.08, gt=0, le=2)
+    """Of the highest block of rough ground, or of one stair, in m."""
+    spacing: float = Field(default=0.4, ge=0.15, le=100)
+    """Depth of a row of blocks or of one stair, in m."""
+    density: float = Field(default=1000.0, ge=0, le=30_000)
+    """Of the water, in kg/m3; 0 is a vacuum."""
+    options: _Options = Field(default_factory=dict)
+    """Any values for a terrain of your own."""
+
+
+class Goal(Settings):
+    """Where the creature should go. It senses the direction."""
+
+    kind: Annotated[Literal["ahead", "target"], AnyCase] = "ahead"
+    """`ahead` is a fixed direction; `target` is a point that moves to the left and to the right in turn."""
+    distance: float = Field(default=3.0, gt=0, le=1000)
+    """At which the target appears, in m."""
+    bearing: Annotated[tuple[_Bearing, _Bearing], Ascending] = (0.8, 1.3)
+    """Range of angles from the creature's heading at which the target appears, in rad."""
+    reach: float = Field(default=0.5, gt=0, le=1000)
+    """Distance from the centre of mass at which the target is reached and moves on, in m."""
+    patience: float = Field(default=5.0, ge=0.1, le=3600)
+    """Time after which a target moves on although it was not reached, in s."""
+
+
+class Start(Settings):
+    """How the start varies between trials."""
+
+    heading: float = Field(default=0.3, ge=0, le=3.1416)
+    """Largest angle between the body and the way to the goal, in rad."""
+    posture: float = Field(default=0.05, ge=0, le=1)
+    """Largest offset of a joint from rest while the body settles, as a share of its limit."""
+
+
+class Objective(Settings):
+    """What earns fitness."""
+
+    kind: _Kind = "travel"
+    """`travel` for sustained speed toward the goal, `jump` for height, or the name of an objective of your own."""
+    energy: float = Field(default=0.0, ge=0, le=1e6)
+    """Fitness charged for each W/kg of mean motor power."""
+    pitch: float = Field(default=0.0, ge=-1.5, le=1.5)
+    """Angle above level at which each trunk segment should rise toward the head, if `pitch_penalty` is set, in rad."""
+    pitch_penalty: float = Field(default=0.0, ge=0, le=1000)
+    """Gains are multiplied by exp(-this * the mean error in `pitch`), in 1/rad. A trunk on the ground errs too."""
+    tilt: float = Field(default=1.0, gt=0, le=3.1416)
+    """Tilt of the head from upright at which the creature has fallen and the episode ends, in rad."""
+    buzz: float = Field(default=3.0, gt=0, le=100)
+    """Mean frequency of joint motion above which pay declines, to nothing at 1.5 times this, in Hz."""
+    skate: float = Field(default=0.4, ge=0, le=100)
+    """Share of the progress made by sliding above which pay declines, to nothing at twice this."""
+    strength: float = Field(default=3000.0, gt=0, le=1e12)
+    """Torque for each m2 of a part's cross-section above which pay declines, to nothing at twice this, in N m."""
+    options: _Options = Field(default_factory=dict)
+    """Any values for an objective of your own."""
+
+
+class Task(Settings):
+    """What creatures are scored on."""
+
+    name: Name = DEFAULT_TASK
+    """In an experiment, the bundled task or task file that the other keys change; or a list of them."""
+    description: str = Field(default="", max_length=1000)
+    """One line for listings."""
+    duration: float = Field(default=6.0, ge=0.1, le=3600)
+    """Scored time, after settling, in s."""
+    settle: float = Field(default=0.5, ge=0, le=60)
+    """Time for which the joints hold still before scoring starts, in s."""
+    terrain: Terrain = Terrain()
+    goal: Goal = Goal()
+    start: Start = Start()
+    objective: Objective = Objective()
+
+
+TaskLike = Task | str | os.PathLike[str]
+
+
+def find_task(name: str | os.PathLike[str], folder: Path) -> Path | None:
+    path = bundled("tasks").get(str(name).lower(), folder / name)
+    return path if os.path.exists(path) and not os.path.isdir(path) else None
+
+
+def load_task(task: TaskLike, folder: Path = Path()) -> Task:
+    """A bundled task by name, or a task file, whose path may be relative to `folder`."""
+    if isinstance(task, Task):
+        return task
+    if (path := find_task(task, folder)) is None:
+        raise InputError(f"'{task}' is neither a task file nor a bundled task; {suggest(str(task), bundled('tasks'))}")
+    data = read_toml(path)
+    check_format(data.pop("format", TASK_FORMAT), TASK_FORMAT, path)
+    return from_data(Task, {"name": path.stem} | data, path)
+
+
+def change_tasks(tasks: Sequence[Task], change: object, source: object, folder: Path = Path()) -> list[Task]:
+    """Apply a `task` setting: a name or path, a list of them, or a table of changes to every task.
+
+    A name, alone or in the table, takes the place of the first task; a list takes the place of all.
+    """
+    changes = merge({}, change) if isinstance(change, Mapping) else {"name": change}
+    named = changes.pop("name", tasks[0])
+    chosen: list[Any] = list(named) if isinstance(named, list | tuple) else [named, *tasks[1:]]
+    if not chosen or not all(isinstance(each, Task | str | os.PathLike) for each in chosen):
+        raise InputError(f"{source}: task = {named!r:.60}: it should be a task's name or file, or a list of them")
+    try:
+        loaded = [load_task(each, folder) for each in chosen]
+    except InputError as error:
+        raise InputError(f"{source}: task: {error}") from None
+    return [from_data(Task, merge(to_data(task), changes), source, "task") for task in loaded]

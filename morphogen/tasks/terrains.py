@@ -1,0 +1,43 @@
+"""The bundled terrains. Each builds the ground of one trial, at least `length` metres long."""
+
+import math
+from itertools import pairwise
+
+from morphogen.physics.ground import Block, Ground
+from morphogen.seeds import Rng
+from morphogen.tasks.task import Terrain
+
+# Too far to walk around.
+_HALF_WIDTH = 100.0
+_ROUGH_CUTS = 5
+_ROUGH_LANE = 2.5
+
+
+def plane(terrain: Terrain, length: float, rng: Rng) -> Ground:
+    return Ground(slope=terrain.slope)
+
+
+def rough(terrain: Terrain, length: float, rng: Rng) -> Ground:
+    """Rows of blocks of random width and height."""
+    blocks = []
+    for row in _rows(terrain, length, rng):
+        edges = [-_HALF_WIDTH, *sorted(rng.uniform(-_ROUGH_LANE, _ROUGH_LANE, _ROUGH_CUTS).tolist()), _HALF_WIDTH]
+        # About a quarter of the places stay bare floor.
+        heights = rng.uniform(-terrain.height / 3, terrain.height, _ROUGH_CUTS + 1).tolist()
+        blocks += [Block(row, y, height) for y, height in zip(pairwise(edges), heights, strict=True) if height > 0]
+    return Ground(tuple(blocks), terrain.slope)
+
+
+def stairs(terrain: Terrain, length: float, rng: Rng) -> Ground:
+    rows = enumerate(_rows(terrain, length, rng), start=1)
+    blocks = (Block(row, (-_HALF_WIDTH, _HALF_WIDTH), number * terrain.height) for number, row in rows)
+    return Ground(tuple(blocks), terrain.slope)
+
+
+def water(terrain: Terrain, length: float, rng: Rng) -> Ground:
+    return Ground(fluid=terrain.density)
+
+
+def _rows(terrain: Terrain, length: float, rng: Rng) -> list[tuple[float, float]]:
+    first = rng.uniform(0.05, 0.05 + terrain.spacing)
+    return list(pairwise(first + row * terrain.spacing for row in range(math.ceil(length / terrain.spacing) + 1)))

@@ -1,0 +1,1 @@
+"""What users do with any robot: score it, verify it, export it."""

@@ -1,1 +1,0 @@
-"""Watching creatures."""

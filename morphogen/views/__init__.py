@@ -1,0 +1,1 @@
+"""Seeing creatures and runs."""

@@ -1,0 +1,110 @@
+"""What to film: an episode, a body growing, or a line of descent."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from morphogen.creature.body import Body
+from morphogen.creature.brain import Floats
+from morphogen.creature.robot import Robot
+from morphogen.errors import MorphogenError
+from morphogen.evaluation.evaluator import LocalEvaluator
+from morphogen.evaluation.outcome import Job, Outcome, refusal
+from morphogen.genetics.ancestry import Ancestor
+from morphogen.physics.settings import CONTROL_HZ, Physics
+from morphogen.tasks.rules import Rules
+from morphogen.tasks.trial import draw_trial
+from morphogen.views.films.scene import Scene, portrait, posed, span_of
+
+STILLS = 6
+_STEPS_BETWEEN_STILLS = 3
+_TRIES_TO_STAY_UP = 4
+_STEPS_TO_GROW = 24
+_SPAN_WITH_TARGET = 3.0
+
+
+@dataclass(frozen=True)
+class Film:
+    scenes: Sequence[Scene]
+    """One for each control step."""
+    stills: Sequence[int]
+    """The scenes that stand for it in a film strip."""
+
+
+def record(robot: Robot, rules: Rules, physics: Physics, seed: int = 0, trial: int = 0) -> Mapping[str, Floats]:
+    job = Job(robot.body, robot.controller, rules, physics, draw_trial(rules.task, seed, trial), recorded=True)
+    with LocalEvaluator(0) as evaluator:
+        outcome: Outcome = next(evaluator.run([refusal(robot.body) or job]))
+    if outcome.trajectory is None:
+        raise MorphogenError(f"the robot '{robot.name}' cannot be shown: {outcome.reason}")
+    return outcome.trajectory
+
+
+def record_upright(robot: Robot, rules: Rules, physics: Physics) -> tuple[int, Mapping[str, Floats]]:
+    """The number and trajectory of the first of a few trials without a fall, or else of the longest."""
+    tried = []
+    for trial in range(_TRIES_TO_STAY_UP):
+        tried.append((trial, record(robot, rules, physics, trial=trial)))
+        if tried[-1][1]["time"][-1] >= rules.task.duration - 1 / CONTROL_HZ:
+            break
+    return max(tried, key=lambda each: len(each[1]["time"]))
+
+
+def episode_film(body: Body, trajectory: Mapping[str, Floats], caption: str = "", span: float | None = None) -> Film:
+    span, focus, targets = span or span_of(body), trajectory["centre_of_mass"], trajectory.get("target")
+    if targets is not None:
+        span, focus = max(span, _SPAN_WITH_TARGET), 0.6 * focus + 0.4 * targets
+    # A camera that bobbed with the body would hide the gait.
+    focus = uniform_filter1d(focus, CONTROL_HZ // 2 + 1, axis=0, mode="nearest")
+    scenes = [
+        Scene(
+            *posed(body, centres, axes),
+            focus[step],
+            span,
+            blocks=trajectory["blocks"],
+            slope=float(trajectory["slope"]),
+            water=bool(trajectory["water"]),
+            target=None if targets is None else targets[step],
+            caption=caption,
+        )
+        for step, (centres, axes) in enumerate(zip(trajectory["part_centres"], trajectory["part_axes"], strict=True))
+    ]
+    first = max(len(scenes) // 2 - STILLS * _STEPS_BETWEEN_STILLS // 2, 0)
+    return Film(scenes, range(first, len(scenes), _STEPS_BETWEEN_STILLS)[:STILLS])
+
+
+def growth_film(body: Body) -> Film:
+    """In the order of development: the trunk from head to tail, then all limbs a step at a time."""
+    trunk = [part.name for part in body.parts if part.trunk or part.joint is None]
+    # When each part starts and stops growing. The whole trunk takes as long as two parts of a limb.
+    periods = {name: (2 * index / len(trunk), 2 * (index + 1) / len(trunk)) for index, name in enumerate(trunk)}
+    for part in body.parts:
+        if part.joint and part.name not in periods:
+            begin = max(periods[part.joint.parent][1], 2.0)
+            periods[part.name] = begin, begin + 1
+    begins, finishes = np.array([periods[part.name] for part in body.parts]).T
+    adult, steps = portrait(body), round(finishes.max() * _STEPS_TO_GROW)
+    scenes = []
+    for step in range(1, steps + 1):
+        grown = np.clip((step / _STEPS_TO_GROW - begins) / (finishes - begins), 0, 1)
+        ends = adult.starts + (adult.ends - adult.starts) * grown[:, None]
+        radii, born = adult.radii * np.sqrt(grown), grown > 0
+        scenes.append(
+            replace(adult, starts=adult.starts[born], ends=ends[born], radii=radii[born], colours=adult.colours[born])
+        )
+    stills = np.linspace(_STEPS_TO_GROW, steps, STILLS).astype(int) - 1
+    return Film([*scenes, *[adult] * CONTROL_HZ], stills.tolist())
+
+
+def lineage_film(ancestors: Sequence[Ancestor], rules: Rules, physics: Physics, seed: int) -> Film:
+    span = max(span_of(ancestor.robot.body) for ancestor in ancestors)
+    scenes: list[Scene] = []
+    stills = []
+    for ancestor in ancestors:
+        trajectory = record(ancestor.robot, rules, physics, seed)
+        clip = episode_film(ancestor.robot.body, trajectory, ancestor.caption, span).scenes
+        stills.append(len(scenes) + len(clip) // 2)
+        scenes += clip
+    return Film(scenes, stills)

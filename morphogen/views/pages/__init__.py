@@ -1,0 +1,1 @@
+"""Pages that open offline: the report and the 3D player."""

@@ -1,0 +1,95 @@
+"""Playing robots in the PyBullet window."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from functools import cache
+from itertools import count
+from typing import Any
+
+from morphogen.errors import InputError, MorphogenError
+from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
+from morphogen.evaluation.rollout import run_job
+from morphogen.evaluation.worker import Worker, WorkerLost
+from morphogen.runs.lookup import RobotLike, as_run, check_seed, conditions_for, label_of, load_robot
+from morphogen.tasks.task import TaskLike
+from morphogen.tasks.trial import draw_trial
+from morphogen.views.window.playback import Interrupted, Playback
+from morphogen.views.window.window import EngineError, Window
+
+
+def replay(
+    robot: RobotLike,
+    task: TaskLike | None = None,
+    *,
+    generation: int | None = None,
+    species: bool = False,
+    seed: int = 0,
+    once: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    on_episode: Callable[[Row], None] | None = None,
+) -> list[Row]:
+    """Play trial after trial until the window closes. The rows are those that `evaluate` gives.
+
+    Of a run, `generation` plays the best at that time, and `species` the best of each in turn.
+    """
+    check_seed(seed)
+    label = label_of(robot)
+    if species:
+        cast = {f"{label} species {key}": best for key, best in as_run(robot).species_best(generation).items()}
+    else:
+        cast = {label: load_robot(robot, generation)}
+    programme = [(name, each, *conditions_for(each, task, settings)) for name, each in cast.items()]
+    for name, each in cast.items():
+        if refused := refusal(each.body):
+            raise InputError(f"{name}: {refused.reason}; move them apart")
+    rows: list[Row] = []
+    # PyBullet ends its process when it finds no display, so the window gets a process of its own.
+    with closing(Worker()) as worker:
+        open_window_in(worker)
+        for trial in range(1) if once else count():
+            for name, each, rules, physics in programme:
+                job = Job(each.body, each.controller, rules, physics, draw_trial(rules.task, seed, trial))
+                try:
+                    result = worker.call(_play, job, f"{name} on {rules.task.name}, trial {trial}")
+                except WorkerLost:
+                    return rows
+                if result == "quit":
+                    return rows
+                if isinstance(result, Outcome):
+                    rows.append(result.row(name, rules.task.name, trial))
+                    if on_episode:
+                        on_episode(rows[-1])
+    return rows
+
+
+def open_window_in(worker: Worker) -> None:
+    try:
+        worker.call(_open)
+    except (WorkerLost, EngineError):
+        raise MorphogenError(
+            "cannot open a window: there is no display, or it lacks OpenGL. "
+            "`morphogen render ROBOT --out FILE.mp4` needs none"
+        ) from None
+
+
+@cache
+def _screen() -> Playback:
+    return Playback(Window())
+
+
+def _open() -> None:
+    _screen()
+
+
+def _play(job: Job, title: str) -> Outcome | str:
+    """The outcome, or the command with which the viewer broke the episode off."""
+    playback = _screen()
+    playback.title = title
+    while True:
+        try:
+            return run_job(job, playback)
+        except EngineError:
+            return "quit"
+        except Interrupted as command:
+            if str(command) != "restart":
+                return str(command)

@@ -1,0 +1,126 @@
+"""The PyBullet window. It only mirrors a simulation, so it suits any engine and changes no score."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from morphogen.creature.colours import colour_of
+from morphogen.creature.geometry import Vector, add
+from morphogen.physics.bullet_scene import add_body, add_ground, head_to_body
+from morphogen.physics.native import pybullet, silenced
+from morphogen.physics.simulation import Simulation
+
+EngineError = pybullet.error
+
+_YAW, _PITCH = 15.0, -22.0
+_BLOCK_COLOUR = (0.9, 0.85, 0.75, 1.0)
+_TARGET_COLOUR = (0.15, 0.7, 0.3, 1.0)
+_SEABED_DEPTH = 1.5
+_TEXT_DISTANCE, _LINE_PIXELS = 0.3, 26
+
+
+class Window:
+    """With no display, opening one ends the process without raising."""
+
+    def __init__(self) -> None:
+        with silenced():
+            self.client: int = pybullet.connect(pybullet.GUI)
+        for feature in (pybullet.COV_ENABLE_GUI, pybullet.COV_ENABLE_MOUSE_PICKING):
+            self._switch(feature, False)
+        self._view = self._reported = self._reported_view()
+        self._framing = 0.0
+
+    def close(self) -> None:
+        with silenced():
+            if pybullet.isConnected(self.client):
+                pybullet.disconnect(self.client)
+
+    def update(self, simulation: Simulation, starting: bool, target: Vector | None) -> None:
+        """Call it after each step, and with `starting` after each reset."""
+        if starting:
+            self._build(simulation, target)
+        self._mirror(simulation)
+        if starting:
+            self._switch(pybullet.COV_ENABLE_RENDERING, True)
+        if target is not None:
+            self._move(self._target, target)
+        # The camera eases after the body, and keeps the angle and zoom that the user chose.
+        self._focus: Vector = add(self._focus, add(simulation.centre_of_mass(), self._focus, -1), 0.2)
+        # The window reports our own changes late, so only a new report can be the user's.
+        if (reported := self._reported_view()) != self._reported:
+            self._view = self._reported = reported
+        yaw, pitch, distance = self._view
+        pybullet.resetDebugVisualizerCamera(distance, yaw, pitch, self._focus, physicsClientId=self.client)
+
+    def pressed_keys(self) -> list[str]:
+        events = pybullet.getKeyboardEvents(physicsClientId=self.client)
+        # Of a tap that falls within one frame, PyBullet reports only the release.
+        codes = [code for code, state in events.items() if state & pybullet.KEY_WAS_RELEASED]
+        return ["right" if code == pybullet.B3G_RIGHT_ARROW else chr(code) for code in codes if code >= 0]
+
+    def write(self, lines: Sequence[str]) -> None:
+        """Show text in the top left corner. PyBullet places it in the world, so it rides on props."""
+        _, height, view, lens, *_, distance, _ = pybullet.getDebugVisualizerCamera(self.client)
+        right, up, back = view[0:12:4], view[1:12:4], view[2:12:4]
+        corner = add(add(self._focus, back, distance - _TEXT_DISTANCE), right, -0.97 * _TEXT_DISTANCE / lens[0])
+        for row, text in enumerate(lines):
+            anchor, item, shown = self._lines.get(row) or (self._prop(pybullet.GEOM_SPHERE, radius=1e-5), -1, "")
+            self._move(anchor, add(corner, up, (1 - 2 * (row + 1) * _LINE_PIXELS / height) * _TEXT_DISTANCE / lens[5]))
+            if text != shown:
+                item = pybullet.addUserDebugText(
+                    text.encode("ascii", "replace").decode()[:200],
+                    (0, 0, 0),
+                    (0.1, 0.1, 0.15),
+                    1.2,
+                    parentObjectUniqueId=anchor,
+                    replaceItemUniqueId=item,
+                    physicsClientId=self.client,
+                )
+            self._lines[row] = anchor, item, text
+
+    def _mirror(self, simulation: Simulation) -> None:
+        head = Rotation.from_matrix(np.transpose(simulation.head_axes())) * self._body_to_head
+        centre = simulation.part_motion()[0][0]
+        pybullet.resetBasePositionAndOrientation(self._robot, centre.tolist(), head.as_quat().tolist(), self.client)
+        if angles := [[float(angle)] for angle in simulation.joint_motion()[0]]:
+            pybullet.resetJointStatesMultiDof(self._robot, range(len(angles)), angles, physicsClientId=self.client)
+
+    def _build(self, simulation: Simulation, target: Vector | None) -> None:
+        body, ground, pose = simulation.body, simulation.ground, simulation.ground_pose
+        # The window would redraw after each call that builds the scene, which takes seconds.
+        self._switch(pybullet.COV_ENABLE_RENDERING, False)
+        pybullet.resetSimulation(physicsClientId=self.client)
+        pybullet.setPhysicsEngineParameter(enableFileCaching=0, physicsClientId=self.client)
+        blocks = add_ground(self.client, ground, 0.0, pose, drawn=True)[1:]
+        self._robot = add_body(self.client, body, pose, drawn=True)
+        self._body_to_head = Rotation.from_quat(head_to_body(body)).inv()
+        for link, part in enumerate(body.parts, start=-1):
+            pybullet.changeVisualShape(self._robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
+        for each in blocks:
+            pybullet.changeVisualShape(each, -1, rgbaColor=_BLOCK_COLOUR, physicsClientId=self.client)
+        if ground.fluid is not None:
+            self._move(self._prop(pybullet.GEOM_PLANE, rgbaColor=(0.45, 0.75, 0.9, 1)), (0, 0, -_SEABED_DEPTH))
+        if target is not None:
+            self._target: int = self._prop(pybullet.GEOM_SPHERE, radius=0.12, rgbaColor=_TARGET_COLOUR)
+        self._lines: dict[int, tuple[int, int, str]] = {}
+        self._focus = simulation.centre_of_mass()
+        distance = 0.8 * body.length + (0.2 if target is None else 1.2)
+        if distance != self._framing:
+            self._framing, self._view = distance, (_YAW, _PITCH, distance)
+
+    def _reported_view(self) -> Vector:
+        yaw, pitch, distance = pybullet.getDebugVisualizerCamera(self.client)[8:11]
+        return yaw, pitch, distance
+
+    def _prop(self, shape: int, **looks: object) -> int:
+        with silenced():
+            visual = pybullet.createVisualShape(shape, physicsClientId=self.client, **looks)
+            prop: int = pybullet.createMultiBody(0, -1, visual, physicsClientId=self.client)
+        return prop
+
+    def _move(self, prop: int, position: Vector) -> None:
+        pybullet.resetBasePositionAndOrientation(prop, position, (0, 0, 0, 1), self.client)
+
+    def _switch(self, feature: int, on: bool) -> None:
+        pybullet.configureDebugVisualizer(feature, on, physicsClientId=self.client)
