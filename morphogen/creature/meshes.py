@@ -13,6 +13,9 @@ from morphogen.creature.geometry import add, pitch_and_yaw
 
 _SECTIONS = 32
 _GAMMA = 2.2
+# Our bodies face +x, with +y to their left and +z up. In glTF the front is +z, the left +x, and up +y.
+_TO_GLTF_AXES = np.array([[0, 1, 0, 0], [0, 0, 1, 0], [1, 0, 0, 0], [0, 0, 0, 1]], dtype=float)
+_ROOT = "robot"
 
 
 def part_meshes(body: Body) -> list[trimesh.Trimesh]:
@@ -26,7 +29,8 @@ def part_meshes(body: Body) -> list[trimesh.Trimesh]:
 def _capsule(part: Part, spin: float) -> trimesh.Trimesh:
     quarter = np.linspace(0, math.pi / 2, _SECTIONS // 4 + 1)
     cap = np.column_stack([np.sin(quarter), -np.cos(quarter)]) * part.radius
-    outline = np.vstack([cap, cap[::-1] * (1, -1) + (0, part.length)])
+    far_cap = cap[::-1] * (1, -1) + (0, part.length)
+    outline = np.vstack([cap, far_cap])
     pitch, yaw = pitch_and_yaw(part.direction)
     pose = translation_matrix(part.start) @ euler_matrix(yaw, pitch + math.pi / 2, spin, "rzyz")
     mesh: trimesh.Trimesh = trimesh.creation.revolve(outline, sections=_SECTIONS, transform=pose)
@@ -38,17 +42,22 @@ def to_stl(meshes: list[trimesh.Trimesh]) -> bytes:
 
 
 def to_glb(body: Body) -> bytes:
-    """A node for each part, pivoting at its joint, under a root that turns our z to glTF's y for up."""
+    """A node for each part, pivoting at its joint, under a root that turns our axes to those of glTF."""
     # Nodes are numbered, so no part's name can collide with that of the root.
     nodes = {part.name: f"{index}_{part.name}" for index, part in enumerate(body.parts)}
     starts = {part.name: part.start for part in body.parts}
     scene = trimesh.Scene()
-    scene.graph.update("robot", matrix=euler_matrix(-math.pi / 2, 0, 0))
+    scene.graph.update(_ROOT, matrix=_TO_GLTF_AXES)
     for part, mesh in zip(body.parts, part_meshes(body), strict=True):
         mesh.apply_translation(np.negative(part.start))
-        colour = [*(channel**_GAMMA for channel in colour_of(part)), 1.0]
-        mesh.visual = trimesh.visual.TextureVisuals(material=PBRMaterial(baseColorFactor=colour, metallicFactor=0.0))
+        mesh.visual = trimesh.visual.TextureVisuals(material=_material(part))
         offset = add(part.start, starts[part.joint.parent], -1) if part.joint else part.start
-        parent = nodes[part.joint.parent] if part.joint else "robot"
+        parent = nodes[part.joint.parent] if part.joint else _ROOT
         scene.add_geometry(mesh, nodes[part.name], nodes[part.name], parent, translation_matrix(offset))
     return bytes(trimesh.exchange.gltf.export_glb(scene, include_normals=True))
+
+
+def _material(part: Part) -> PBRMaterial:
+    # glTF's colours are linear, and end with the opacity.
+    linear = [channel**_GAMMA for channel in colour_of(part)]
+    return PBRMaterial(baseColorFactor=[*linear, 1.0], metallicFactor=0.0)

@@ -57,12 +57,18 @@ def test_stl_parts_are_watertight_and_have_the_urdfs_mass_and_inertia(name):
 
 
 @pytest.mark.parametrize("name", ROBOTS)
-def test_the_glb_holds_every_part_in_place_with_y_up(name):
+def test_the_glb_holds_every_part_in_place_facing_z_with_y_up(name):
     body = mg.load_robot(name).body
     scene = trimesh.load_scene(mg.export(name, "robot.glb")[0])
-    x, y, z = body.bounds
+    forward, left, up = body.bounds
     assert len(scene.geometry) == len(body.parts)
-    assert pytest.approx(np.array([x, z, (-y[1], -y[0])]), abs=0.001) == scene.bounds.T
+    assert pytest.approx(np.array([left, up, forward]), abs=0.001) == scene.bounds.T
+    # The bounds of a symmetric body would not show a mirror image.
+    for index, part in enumerate(body.parts):
+        pose, _ = scene.graph[f"{index}_{part.name}"]
+        forward, left, up = part.start
+        assert pose[:3, 3] == pytest.approx([left, up, forward], abs=1e-6)
+        assert np.linalg.det(pose) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", ROBOTS)
