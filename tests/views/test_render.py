@@ -1,4 +1,7 @@
 import colorsys
+import io
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +16,10 @@ from morphogen.creature.colours import gene_colour
 from morphogen.genetics.ancestry import ancestors
 from morphogen.runs.lookup import conditions_for
 from morphogen.views.films.camera import Camera
+from morphogen.views.films.encode import gif_bytes, mp4_bytes
 from morphogen.views.films.footage import episode_film, growth_film, record
 from morphogen.views.films.raytrace import draw
-from morphogen.views.films.scene import portrait
+from morphogen.views.films.scene import Scene, portrait
 from tests.support import robot_data, write_json
 
 SHORT = {"settings": {"task.duration": 0.5}, "workers": 0}
@@ -36,6 +40,45 @@ def test_an_mp4_has_the_size_asked_for_and_runs_in_real_time(size):
         frames = [frame.to_image() for frame in container.decode(video=0)]
         assert (len(frames), frames[0].size, container.streams.video[0].average_rate) == (16, size, 30)
     assert frames[0] != frames[-1]
+
+
+@pytest.mark.parametrize("size", [(96, 64), (97, 63)])
+@pytest.mark.parametrize("colour", [(255, 0, 0), (0, 255, 0), (20, 40, 230)])
+def test_an_mp4_names_its_colour_space_and_keeps_to_it(size, colour):
+    with av.open(io.BytesIO(mp4_bytes([Image.new("RGB", size, colour)] * 3, size, 30))) as container:
+        codec = container.streams.video[0].codec_context
+        bt709, srgb, limited = 1, 13, 1
+        assert (codec.colorspace, codec.color_primaries) == (bt709, bt709)
+        assert (codec.color_trc, codec.color_range) == (srgb, limited)
+        y, cb, cr = (bytes(plane)[0] for plane in next(container.decode(video=0)).planes)
+    # The equations of BT.709, so that the check does not rest on the converter that it checks.
+    luma = (y - 16) / 219
+    red, blue = luma + 1.5748 * (cr - 128) / 224, luma + 1.8556 * (cb - 128) / 224
+    green = (luma - 0.2126 * red - 0.0722 * blue) / 0.7152
+    assert 255 * np.array([red, green, blue]) == pytest.approx(colour, abs=3)
+
+
+def test_an_mp4_has_its_index_first_and_is_encoded_with_nothing_on_disk(monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))
+
+    def frames():
+        for _ in range(3):
+            assert not list(Path().iterdir())
+            yield Image.new("RGB", (32, 32))
+
+    film = mp4_bytes(frames(), (32, 32), 30)
+    assert film.index(b"moov") < film.index(b"mdat")
+    assert not list(Path().iterdir())
+
+
+def test_a_gif_keeps_its_colours_from_one_palette_to_the_next(monkeypatch):
+    monkeypatch.setattr("morphogen.views.films.palette._PIXELS_FOR_A_PALETTE", 200 * 150)
+    frames = [draw(first_scene("hexapod", task), 200, 150) for task in ("flat", "stairs", "swim")]
+    with Image.open(io.BytesIO(gif_bytes(frames, 30))) as film:
+        assert film.n_frames == len(frames)
+        for index, frame in enumerate(frames):
+            film.seek(index)
+            assert np.abs(np.asarray(film.convert("RGB"), dtype=int) - frame).mean() < 1
 
 
 def test_a_gif_runs_in_real_time_and_is_the_same_from_workers():
@@ -69,6 +112,24 @@ def test_the_target_the_water_and_the_stairs_are_visible():
     assert (blue > red + 25).mean() > 0.9
     stairs = first_scene("hexapod", "stairs")
     assert (np.abs(pixels(stairs) - pixels(replace(stairs, blocks=stairs.blocks + 1000))).max(2) > 15).mean() > 0.1
+
+
+def test_a_block_hides_a_ball_within_it_and_takes_no_shadow_from_below():
+    centre, blue = np.array([[0.0, 0, 0.1]]), np.array([[0.0, 0, 1]])
+    ball = Scene(centre, centre, np.array([0.1]), blue, centre[0], 2.0, blocks=np.array([[-0.3, 0.3, -0.3, 0.3, 0.4]]))
+    elsewhere = replace(ball, starts=centre + 100, ends=centre + 100)
+    assert np.array_equal(pixels(ball), pixels(elsewhere))
+
+
+def test_a_block_that_reaches_behind_the_camera_is_drawn():
+    scene = portrait(mg.load_robot("hexapod").body)
+    red, _, blue = pixels(replace(scene, blocks=np.array([[-50, 50, -50, 50, 0.01]])))[-1].T
+    assert (red > blue + 15).all()
+
+
+def test_numba_is_not_imported_until_something_is_drawn():
+    modules = "morphogen.views.films.raytrace, morphogen.views.films.encode, morphogen.views.films.scenery"
+    subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'numba' not in sys.modules"], check=True)
 
 
 def test_a_body_grows_trunk_first_and_ends_whole():

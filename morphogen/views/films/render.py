@@ -15,7 +15,7 @@ from morphogen.physics.settings import CONTROL_HZ
 from morphogen.runs.lookup import RobotLike, as_run, check_seed, conditions_for, load_robot
 from morphogen.schema import merge
 from morphogen.tasks.task import TaskLike
-from morphogen.views.films.encode import sheet, write_gif, write_mp4
+from morphogen.views.films.encode import gif_bytes, mp4_bytes, png_bytes, sheet
 from morphogen.views.films.footage import STILLS, episode_film, growth_film, lineage_film, record
 from morphogen.views.films.raytrace import draw
 from morphogen.views.films.scene import portrait, span_of
@@ -25,6 +25,7 @@ SIDES = (16, 4096)
 _SECONDS_FOR_AN_ANCESTOR = 3.0
 # Pillow holds all frames of a GIF in memory.
 _MOST_GIF_PIXELS = 500_000_000
+_PORTRAIT_SIZE, _PORTRAITS_IN_A_ROW = (480, 340), 4
 
 
 def render(
@@ -64,13 +65,14 @@ def render(
         scenes = [footage.scenes[still] for still in footage.stills] if suffix == ".png" else footage.scenes
         frames = evaluator.map(partial(draw, width=size[0], height=size[1]), scenes)
         if suffix == ".png":
-            sheet(list(frames), STILLS).save(scratch, "PNG")
+            content = png_bytes(sheet(list(frames), STILLS))
         elif suffix == ".mp4":
-            write_mp4(frames, size, CONTROL_HZ, scratch)
+            content = mp4_bytes(frames, size, CONTROL_HZ)
         elif len(scenes) * size[0] * size[1] > _MOST_GIF_PIXELS:
             raise InputError(f"{path}: too long or too large for a GIF; write an .mp4, or choose a smaller size")
         else:
-            write_gif(frames, len(scenes), CONTROL_HZ, scratch)
+            content = gif_bytes(frames, CONTROL_HZ)
+        scratch.write_bytes(content)
     return path
 
 
@@ -79,7 +81,7 @@ def write_portraits(bodies: Mapping[str, Body], path: Path) -> None:
     if not bodies:
         raise MorphogenError(f"{path}: there is no body to draw")
     span = max(map(span_of, bodies.values()))
+    pictures = [draw(portrait(body, caption, span), *_PORTRAIT_SIZE) for caption, body in bodies.items()]
+    content = png_bytes(sheet(pictures, _PORTRAITS_IN_A_ROW))
     with replacing(path) as scratch:
-        sheet([draw(portrait(body, caption, span), 480, 340) for caption, body in bodies.items()], 4).save(
-            scratch, "PNG"
-        )
+        scratch.write_bytes(content)

@@ -9,6 +9,9 @@ from morphogen.creature.body import Body
 from morphogen.creature.brain import Floats
 from morphogen.creature.colours import colour_of
 
+# In m.
+_ROOM_AROUND_A_BODY = 0.15
+
 
 @dataclass(frozen=True)
 class Scene:
@@ -35,12 +38,15 @@ def posed(body: Body, centres: Floats, axes: Floats) -> tuple[Floats, Floats, Fl
 
 
 def span_of(body: Body) -> float:
-    return math.hypot(*(high - low for low, high in body.bounds)) + 0.15
+    diagonal = math.hypot(*(high - low for low, high in body.bounds))
+    return diagonal + _ROOM_AROUND_A_BODY
 
 
 def portrait(body: Body, caption: str = "", span: float | None = None) -> Scene:
     """The body at rest on the floor."""
-    centres = np.array([np.add(part.start, part.end) / 2 for part in body.parts]) - (0, 0, body.bounds[2][0])
-    focus = np.mean(body.bounds, axis=1) - (0, 0, body.bounds[2][0])
-    parts = posed(body, centres, np.array([part.direction for part in body.parts]))
-    return Scene(*parts, focus, span or span_of(body), caption=caption)
+    lowest, _ = body.bounds[2]
+    lift = np.array([0, 0, -lowest])
+    centres = np.array([np.add(part.start, part.end) / 2 for part in body.parts])
+    axes = np.array([part.direction for part in body.parts])
+    focus = np.mean(body.bounds, axis=1)
+    return Scene(*posed(body, centres + lift, axes), focus + lift, span or span_of(body), caption=caption)
