@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from morphogen.creature.robot import Robot
 from morphogen.physics.settings import CONTROL_HZ
 from morphogen.runs.lookup import conditions_for
+from morphogen.views.films import camera, scenery
 from morphogen.views.films.footage import episode_film, record_upright
 
 TEMPLATES = Environment(loader=PackageLoader("morphogen.views.pages"), autoescape=True, undefined=StrictUndefined)
@@ -27,6 +28,9 @@ def motion(robot: Robot) -> dict[str, Any]:
     def rounded(values: Any) -> Any:
         return np.round(values, 3).tolist()
 
+    def in_bytes(colours: Any) -> Any:
+        return np.round(np.multiply(colours, 255)).tolist()
+
     return {
         "trial": trial,
         "rate": CONTROL_HZ,
@@ -35,7 +39,23 @@ def motion(robot: Robot) -> dict[str, Any]:
         "water": first.water,
         "blocks": rounded(first.blocks),
         "radii": rounded(first.radii),
-        "colours": np.round(first.colours * 255).tolist(),
+        "colours": in_bytes(first.colours),
+        "camera": {
+            "azimuth": camera.azimuth_for(first),
+            "elevation": camera.ELEVATION,
+            "distance": camera.distance_for(first),
+            "focalLength": camera.FOCAL_LENGTH,
+            "aspect": camera.ASPECT,
+            "near": camera.NEAR,
+        },
+        "scenery": {
+            "haze": in_bytes(scenery.haze_colour(first)),
+            "tile": scenery.TILE,
+            "seabedBelowFocus": scenery.SEABED_BELOW_FOCUS,
+            "blockColours": in_bytes(scenery.BLOCK_COLOURS),
+            "targetColour": in_bytes(scenery.TARGET_COLOUR),
+            "targetCapsules": scenery.TARGET_CAPSULES,
+        },
         "frames": [
             {
                 "parts": rounded(np.stack([scene.starts, scene.ends], axis=1)),

@@ -2,84 +2,147 @@
 const [canvas, button, slider, clock] = ["canvas", "button", "input", "output"].map(
   name => document.querySelector(`#player ${name}`));
 const pen = canvas.getContext("2d");
-const haze = motion.water ? "140,199,224" : "247,249,251";
-const NEAR = 0.05;
-let azimuth = motion.blocks.length ? -2 : -1.08, elevation = 0.37, distance = 2 * motion.span;
-let playing = true, time = 0, last = null, eye, axes;
+const {camera, scenery} = motion;
+
+const HEIGHT_PER_WIDTH = 9 / 16;
+// Dark tiles and shadows are veils over the haze. The tiles fade out at a reach that grows with the camera's distance.
+const TILE_COLOUR = [60, 70, 80], TILE_OPACITY = 0.2, TILES_PER_METRE_AWAY = 3, MOST_TILES = 30;
+const SHADOW_COLOUR = [30, 40, 50], SHADOW_OPACITY = 0.16, SHADOW_WIDTH = 0.8;
+// A capsule looks round as a stack of strokes, each narrower, higher and lighter than the last.
+const LAYERS = 10, NARROWING = 0.075, RISE = 1 / 3, DARKEST = 0.62, LIGHTENING = 0.05, GLOSS = 1 / 3;
+// In pixels. A canvas may skip a line of no length, which is what a ball is.
+const NUDGE = 0.01;
+const PIXELS_PER_RADIAN = 150, ELEVATIONS = [0.03, 1.55];
+const ZOOM_STEP = 0.1, DISTANCES = [0.8 * motion.span, 8 * motion.span];
+
+let {azimuth, elevation, distance} = camera;
+let playing = true, time = 0, last = null, eye, axes, focal;
 slider.max = motion.frames.length - 1;
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const clamp = (value, [low, high]) => Math.min(Math.max(value, low), high);
+const gap = (value, range) => Math.abs(value - clamp(value, range));
+const css = (colour, opacity = 1) => `rgba(${colour},${opacity})`;
 const toFloor = ([x, y, z]) => [x * motion.tilt[0] + z * motion.tilt[1], y, z * motion.tilt[0] - x * motion.tilt[1]];
 const view = point => axes.map(axis => dot(axis, point) - dot(axis, eye));
-const focal = () => 1.25 * canvas.width;
-const pixel = ([x, y, z]) => [canvas.width / 2 + focal() * x / z, canvas.height / 2 - focal() * y / z];
+const pixel = ([x, y, z]) => [canvas.width / 2 + focal * x / z, canvas.height / 2 - focal * y / z];
+const blocks = motion.blocks.map(([x0, x1, y0, y1, top]) => ({xs: [x0, x1], ys: [y0, y1], top}));
+
+function aimAt(focus) {
+  const [cosA, sinA] = [Math.cos(azimuth), Math.sin(azimuth)];
+  const [cosE, sinE] = [Math.cos(elevation), Math.sin(elevation)];
+  const right = [-sinA, cosA, 0];
+  const up = [-cosA * sinE, -sinA * sinE, cosE];
+  const forward = [-cosA * cosE, -sinA * cosE, -sinE];
+  axes = [right, up, forward].map(toFloor);
+  eye = focus.map((value, n) => value - distance * axes[2][n]);
+  focal = camera.focalLength * Math.min(canvas.width, canvas.height * camera.aspect);
+}
 
 function polygon(corners, fill) {
   const seen = corners.map(view);
+  const inFront = point => point[2] >= camera.near;
   pen.beginPath();
   seen.forEach((a, index) => {
-    const b = seen[(index + 1) % seen.length], share = (NEAR - a[2]) / (b[2] - a[2]);
-    if (a[2] >= NEAR) pen.lineTo(...pixel(a));
-    if ((a[2] >= NEAR) !== (b[2] >= NEAR)) pen.lineTo(...pixel(a.map((v, n) => v + share * (b[n] - v))));
+    const b = seen[(index + 1) % seen.length];
+    if (inFront(a)) pen.lineTo(...pixel(a));
+    if (inFront(a) !== inFront(b)) {
+      const share = (camera.near - a[2]) / (b[2] - a[2]);
+      pen.lineTo(...pixel(a.map((value, n) => value + share * (b[n] - value))));
+    }
   });
   pen.fillStyle = fill;
   pen.fill();
 }
 
-function stroke(ends, radius, style, lift = 0) {
+function stroke(ends, radius, style, narrowing = 0) {
   const [a, b] = ends.map(view);
-  if (Math.min(a[2], b[2]) < NEAR) return;
-  const width = 4 * radius * focal() / (a[2] + b[2]);
+  if (Math.min(a[2], b[2]) < camera.near) return;
+  const depth = (a[2] + b[2]) / 2;
+  const width = 2 * radius * focal / depth;
+  const rise = RISE * narrowing * width;
+  const [[x0, y0], [x1, y1]] = [a, b].map(pixel);
   pen.beginPath();
-  for (const [x, y] of [pixel(a), pixel(b)]) pen.lineTo(x, y - lift * width / 3);
-  Object.assign(pen, {lineWidth: width * (1 - lift), lineCap: "round", strokeStyle: style});
+  pen.moveTo(x0, y0 - rise);
+  pen.lineTo(x1 + NUDGE, y1 - rise);
+  Object.assign(pen, {lineWidth: width * (1 - narrowing), lineCap: "round", strokeStyle: style});
   pen.stroke();
 }
 
-function drawGround([x, y], level) {
-  const reach = Math.min(Math.ceil(3 * distance), 30), [i0, j0] = [Math.round(2 * x), Math.round(2 * y)];
-  for (let i = i0 - reach; i <= i0 + reach; i++) for (let j = j0 - reach; j <= j0 + reach; j++) {
-    const fade = 1 - Math.hypot(i - 2 * x, j - 2 * y) / reach;
-    if ((i + j) % 2 && fade > 0) polygon([[i, j], [i + 1, j], [i + 1, j + 1], [i, j + 1]].map(
-      ([u, v]) => [u / 2, v / 2, level]), `rgba(60,70,80,${0.2 * fade})`);
+function drawTiles(focus, level, reach) {
+  const [x, y] = focus.map(value => value / scenery.tile);
+  for (let i = Math.round(x) - reach; i <= Math.round(x) + reach; i++) {
+    for (let j = Math.round(y) - reach; j <= Math.round(y) + reach; j++) {
+      const fade = 1 - Math.hypot(i - x, j - y) / reach;
+      if ((i + j) % 2 === 0 || fade <= 0) continue;
+      const corners = [[i, j], [i + 1, j], [i + 1, j + 1], [i, j + 1]];
+      const onFloor = corners.map(([u, v]) => [u * scenery.tile, v * scenery.tile, level]);
+      polygon(onFloor, css(TILE_COLOUR, TILE_OPACITY * fade));
+    }
   }
-  const gap = (low, high, at) => Math.max(low - at, at - high, 0);
-  const blocks = motion.blocks.filter(b => Math.hypot(gap(b[0], b[1], x), gap(b[2], b[3], y)) < reach / 2);
-  blocks.sort((a, b) => gap(b[0], b[1], eye[0]) - gap(a[0], a[1], eye[0]) || gap(b[2], b[3], eye[1]) - gap(a[2], a[3], eye[1]));
-  for (let [x0, x1, y0, y1, top] of blocks) {
-    [y0, y1] = [Math.max(y0, y - reach / 2), Math.min(y1, y + reach / 2)];
-    const u = eye[0] < x0 ? x0 : x1, v = eye[1] < y0 ? y0 : y1;
-    polygon([[u, y0, 0], [u, y1, 0], [u, y1, top], [u, y0, top]], "#a89f8c");
-    polygon([[x0, v, 0], [x1, v, 0], [x1, v, top], [x0, v, top]], "#bcb29d");
-    if (top < eye[2]) polygon([[x0, y0, top], [x1, y0, top], [x1, y1, top], [x0, y1, top]], "#e2d6bd");
+}
+
+function drawBlocks([x, y], reach) {
+  const nearby = blocks.filter(({xs, ys}) => Math.hypot(gap(x, xs), gap(y, ys)) < reach);
+  const farFirst = (a, b) => gap(eye[0], b.xs) - gap(eye[0], a.xs) || gap(eye[1], b.ys) - gap(eye[1], a.ys);
+  const [acrossX, acrossY, acrossZ] = scenery.blockColours.map(colour => css(colour));
+  for (const {xs: [x0, x1], ys, top} of nearby.sort(farFirst)) {
+    const [y0, y1] = ys.map(side => clamp(side, [y - reach, y + reach]));
+    const nearX = eye[0] < x0 ? x0 : x1;
+    const nearY = eye[1] < y0 ? y0 : y1;
+    polygon([[nearX, y0, 0], [nearX, y1, 0], [nearX, y1, top], [nearX, y0, top]], acrossX);
+    polygon([[x0, nearY, 0], [x1, nearY, 0], [x1, nearY, top], [x0, nearY, top]], acrossY);
+    if (top < eye[2]) polygon([[x0, y0, top], [x1, y0, top], [x1, y1, top], [x0, y1, top]], acrossZ);
+  }
+}
+
+function capsulesIn(frame) {
+  const parts = frame.parts.map((ends, n) => (
+    {ends: ends.map(toFloor), radius: motion.radii[n], colour: motion.colours[n]}));
+  if (!frame.target) return parts;
+  const [x, y] = toFloor(frame.target);
+  const marker = scenery.targetCapsules.map(([bottom, top, radius]) => (
+    {ends: [[x, y, bottom], [x, y, top]], radius, colour: scenery.targetColour}));
+  return [...parts, ...marker];
+}
+
+function drawShadows(capsules, level) {
+  const blockAt = (x, y) => blocks.find(({xs, ys}) => gap(x, xs) === 0 && gap(y, ys) === 0);
+  const groundBelow = ([x, y]) => [x, y, blockAt(x, y)?.top ?? level];
+  for (const {ends, radius} of capsules) {
+    stroke(ends.map(groundBelow), SHADOW_WIDTH * radius, css(SHADOW_COLOUR, SHADOW_OPACITY));
+  }
+}
+
+function drawCapsules(capsules) {
+  const depth = ({ends: [a, b]}) => view(a)[2] + view(b)[2];
+  for (const {ends, radius, colour} of capsules.sort((a, b) => depth(b) - depth(a))) {
+    for (let layer = 0; layer < LAYERS; layer++) {
+      const shade = colour.map(channel => channel * (DARKEST + LIGHTENING * layer) + GLOSS * layer ** 2);
+      stroke(ends, radius, css(shade), NARROWING * layer);
+    }
   }
 }
 
 function draw() {
-  const index = Math.min(Math.floor(time * motion.rate + 1e-6), motion.frames.length - 1), frame = motion.frames[index];
+  // Rounding must not take the slider's own time back to the frame before.
+  const index = Math.min(Math.floor(time * motion.rate + 1e-6), motion.frames.length - 1);
+  const frame = motion.frames[index];
+  const focus = toFloor(frame.focus);
   canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
-  canvas.height = Math.round(canvas.width * 9 / 16);
-  const [ca, sa, ce, se] = [Math.cos(azimuth), Math.sin(azimuth), Math.cos(elevation), Math.sin(elevation)];
-  axes = [[-sa, ca, 0], [-ca * se, -sa * se, ce], [-ca * ce, -sa * ce, -se]].map(toFloor);
-  const focus = toFloor(frame.focus), level = motion.water ? focus[2] - 0.9 : 0;
-  eye = focus.map((v, n) => v - distance * axes[2][n]);
-  pen.fillStyle = `rgb(${haze})`;
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  drawGround(focus, level);
+  canvas.height = Math.round(canvas.width * HEIGHT_PER_WIDTH);
+  aimAt(focus);
 
-  const capsules = frame.parts.map((ends, n) => [ends.map(toFloor), motion.radii[n], motion.colours[n]]);
-  if (frame.target) {
-    const [x, y] = toFloor(frame.target), green = [38, 178, 76];
-    capsules.push([[[x, y, 0], [x, y, 0.35]], 0.015, green], [[[x, y, 0.45], [x, y, 0.451]], 0.11, green]);
-  }
-  const below = ([x, y]) => [x, y, motion.blocks.find(b => b[0] <= x && x < b[1] && b[2] <= y && y < b[3])?.[4] ?? level];
-  for (const [ends, radius] of capsules) stroke(ends.map(below), 0.8 * radius, "rgba(30,40,50,0.16)");
-  const depth = ([[a, b]]) => view(a)[2] + view(b)[2];
-  for (const [ends, radius, colour] of capsules.sort((a, b) => depth(b) - depth(a))) {
-    for (let layer = 0; layer < 10; layer++) {
-      stroke(ends, radius, `rgb(${colour.map(c => c * (0.62 + 0.05 * layer) + layer * layer / 3)})`, layer * 0.075);
-    }
-  }
+  pen.fillStyle = css(scenery.haze);
+  pen.fillRect(0, 0, canvas.width, canvas.height);
+  const level = motion.water ? focus[2] - scenery.seabedBelowFocus : 0;
+  const tiles = Math.min(Math.ceil(TILES_PER_METRE_AWAY * distance), MOST_TILES);
+  drawTiles(focus, level, tiles);
+  drawBlocks(focus, tiles * scenery.tile);
+  const capsules = capsulesIn(frame);
+  drawShadows(capsules, level);
+  drawCapsules(capsules);
+
   slider.value = index;
   clock.value = `${(index / motion.rate).toFixed(2)} s`;
 }
@@ -90,24 +153,29 @@ function play(on) {
 }
 
 button.onclick = () => play(!playing);
-slider.oninput = () => { play(false); time = slider.value / motion.rate; draw(); };
+slider.oninput = () => {
+  play(false);
+  time = slider.value / motion.rate;
+  draw();
+};
 canvas.onpointerdown = event => canvas.setPointerCapture(event.pointerId);
 canvas.onpointermove = event => {
   if (!event.buttons) return;
-  azimuth -= event.movementX / 150;
-  elevation = Math.min(Math.max(elevation + event.movementY / 150, 0.03), 1.55);
+  azimuth -= event.movementX / PIXELS_PER_RADIAN;
+  elevation = clamp(elevation + event.movementY / PIXELS_PER_RADIAN, ELEVATIONS);
   draw();
 };
 canvas.onwheel = event => {
   if (!event.ctrlKey) return;
   event.preventDefault();
-  distance = Math.min(Math.max(distance * Math.exp(Math.sign(event.deltaY) / 10), 0.8 * motion.span), 8 * motion.span);
+  distance = clamp(distance * Math.exp(ZOOM_STEP * Math.sign(event.deltaY)), DISTANCES);
   draw();
 };
 window.onresize = draw;
 requestAnimationFrame(function tick(now) {
   if (playing) {
-    time = (time + (now - (last ?? now)) / 1000) % (motion.frames.length / motion.rate);
+    const elapsed = (now - (last ?? now)) / 1000;
+    time = (time + elapsed) % (motion.frames.length / motion.rate);
     draw();
   }
   last = now;
