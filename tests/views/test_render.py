@@ -19,7 +19,9 @@ from morphogen.views.films.camera import Camera
 from morphogen.views.films.encode import gif_bytes, mp4_bytes
 from morphogen.views.films.footage import episode_film, growth_film, record
 from morphogen.views.films.raytrace import draw
+from morphogen.views.films.scanlines import trace
 from morphogen.views.films.scene import Scene, portrait
+from morphogen.views.films.stage import stage_for
 from tests.support import robot_data, write_json
 
 SHORT = {"settings": {"task.duration": 0.5}, "workers": 0}
@@ -125,6 +127,17 @@ def test_a_block_that_reaches_behind_the_camera_is_drawn():
     scene = portrait(mg.load_robot("hexapod").body)
     red, _, blue = pixels(replace(scene, blocks=np.array([[-50, 50, -50, 50, 0.01]])))[-1].T
     assert (red > blue + 15).all()
+
+
+@pytest.mark.parametrize("task", ["rough", "stairs", "slope", "swim", "follow"])
+def test_the_bounds_that_save_work_cut_nothing_off(task):
+    scene = first_scene("hexapod", task)
+    stage = stage_for(scene, Camera(scene, 200, 150))
+    bounded = trace(*stage, 200, 150)
+    for table in (stage.faces, stage.shadows, stage.capsules):
+        table["window"] = (0, 0, 200, 150)
+    stage.capsules["edges"] = 0
+    assert np.array_equal(trace(*stage, 200, 150), bounded)
 
 
 def test_numba_is_not_imported_until_something_is_drawn():

@@ -22,6 +22,7 @@ from morphogen.views.films.rays import (
     vector,
 )
 
+# A ray can meet a capsule only if no dot(edge, ray) is negative. The `axis` has unit length, or none in a ball.
 CAPSULE = np.dtype(
     [
         WINDOW,
