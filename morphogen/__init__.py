@@ -3,27 +3,48 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import gymnasium
-
-from morphogen.bundled import bundled
 from morphogen.errors import InputError, MorphogenError
+from morphogen.gym.registration import register_with_gymnasium
+from morphogen.notebook import VIEWS
 
 if TYPE_CHECKING:
-    from morphogen.creature.robot import Robot
+    from morphogen.creature.body import Body, Joint, Part
+    from morphogen.creature.brain import Brain
+    from morphogen.creature.controller import Connection, Controller, Neuron
+    from morphogen.creature.network import Network
+    from morphogen.creature.robot import Creature, Inviable, Robot
+    from morphogen.creature.senses import observation_names
+    from morphogen.encodings.encoding import Encoding, encoding
+    from morphogen.encodings.settings import EncodingSettings
+    from morphogen.evaluation.evaluator import Evaluator
+    from morphogen.evaluation.opening import open_evaluator
+    from morphogen.genetics.breeder import Breeder
     from morphogen.genetics.knockouts import knockouts
     from morphogen.genetics.mechanism import duplicates, mechanism
     from morphogen.genetics.mutate import mutate
     from morphogen.gym.environment import LocomotionEnv
+    from morphogen.neat.breeding import Birth
+    from morphogen.neat.encoding import Mutation
+    from morphogen.neat.individual import Individual
+    from morphogen.physics.engine import Engine, Readings
+    from morphogen.physics.engines import engine
     from morphogen.physics.ground import Block, Ground
-    from morphogen.runs.lookup import load_robot
-    from morphogen.runs.loop import evolve, resume
+    from morphogen.physics.scene import Scene
+    from morphogen.runs.evolve import evolve, resume
+    from morphogen.runs.lookup import describe, load_robot
+    from morphogen.runs.loop import Generation
     from morphogen.runs.run import Run
     from morphogen.runs.settings import Experiment
+    from morphogen.searches.bound import search
+    from morphogen.searches.search import Result, Search, SearchSettings
     from morphogen.studies.compare import compare
-    from morphogen.tasks.rules import objective, terrain
+    from morphogen.tasks.objectives import Objective, objective
     from morphogen.tasks.task import Task, load_task
+    from morphogen.tasks.terrains import terrain
     from morphogen.tasks.trace import Trace
     from morphogen.testbed.batch import evaluate
+    from morphogen.testbed.contracts import check_brain, check_encoding, check_objective, check_search
+    from morphogen.testbed.engine_contract import check_engine
     from morphogen.testbed.export import export
     from morphogen.testbed.tables import summarise
     from morphogen.testbed.verify import verify
@@ -33,18 +54,51 @@ if TYPE_CHECKING:
     from morphogen.views.window.replay import replay
 
 __all__ = [
+    "Birth",
     "Block",
+    "Body",
+    "Brain",
+    "Breeder",
+    "Connection",
+    "Controller",
+    "Creature",
+    "Encoding",
+    "EncodingSettings",
+    "Engine",
+    "Evaluator",
     "Experiment",
+    "Generation",
     "Ground",
+    "Individual",
     "InputError",
+    "Inviable",
+    "Joint",
     "LocomotionEnv",
     "MorphogenError",
+    "Mutation",
+    "Network",
+    "Neuron",
+    "Objective",
+    "Part",
+    "Readings",
+    "Result",
     "Robot",
     "Run",
+    "Scene",
+    "Search",
+    "SearchSettings",
     "Task",
     "Trace",
+    "check_brain",
+    "check_encoding",
+    "check_engine",
+    "check_objective",
+    "check_search",
     "compare",
+    "describe",
     "duplicates",
+    "encoding",
+    "engine",
     "evaluate",
     "evolve",
     "export",
@@ -54,50 +108,69 @@ __all__ = [
     "mechanism",
     "mutate",
     "objective",
+    "observation_names",
+    "open_evaluator",
     "plots",
     "render",
     "replay",
     "report",
     "resume",
+    "search",
     "summarise",
     "terrain",
     "verify",
 ]
 
-# Imported on first use, so that `--help` is quick and workers load only what they need.
-_HOMES = {
-    "Block": "physics.ground",
-    "Experiment": "runs.settings",
-    "Ground": "physics.ground",
-    "LocomotionEnv": "gym.environment",
-    "Robot": "creature.robot",
-    "Run": "runs.run",
-    "Task": "tasks.task",
-    "Trace": "tasks.trace",
-    "compare": "studies.compare",
-    "duplicates": "genetics.mechanism",
-    "evaluate": "testbed.batch",
-    "evolve": "runs.loop",
-    "export": "testbed.export",
-    "knockouts": "genetics.knockouts",
-    "load_robot": "runs.lookup",
-    "load_task": "tasks.task",
-    "mechanism": "genetics.mechanism",
-    "mutate": "genetics.mutate",
-    "objective": "tasks.rules",
-    "render": "views.films.render",
-    "replay": "views.window.replay",
-    "report": "views.pages.report",
-    "resume": "runs.loop",
-    "summarise": "testbed.tables",
-    "terrain": "tasks.rules",
-    "verify": "testbed.verify",
+# Each is imported on first use, so that `--help` is quick and workers load only what they need.
+_NAMES = {
+    "creature.body": ["Body", "Joint", "Part"],
+    "creature.brain": ["Brain"],
+    "creature.controller": ["Connection", "Controller", "Neuron"],
+    "creature.network": ["Network"],
+    "creature.robot": ["Creature", "Inviable", "Robot"],
+    "creature.senses": ["observation_names"],
+    "encodings.encoding": ["Encoding", "encoding"],
+    "encodings.settings": ["EncodingSettings"],
+    "evaluation.evaluator": ["Evaluator"],
+    "evaluation.opening": ["open_evaluator"],
+    "genetics.breeder": ["Breeder"],
+    "genetics.knockouts": ["knockouts"],
+    "genetics.mechanism": ["duplicates", "mechanism"],
+    "genetics.mutate": ["mutate"],
+    "gym.environment": ["LocomotionEnv"],
+    "neat.breeding": ["Birth"],
+    "neat.encoding": ["Mutation"],
+    "neat.individual": ["Individual"],
+    "physics.engine": ["Engine", "Readings"],
+    "physics.engines": ["engine"],
+    "physics.ground": ["Block", "Ground"],
+    "physics.scene": ["Scene"],
+    "runs.evolve": ["evolve", "resume"],
+    "runs.lookup": ["describe", "load_robot"],
+    "runs.loop": ["Generation"],
+    "runs.run": ["Run"],
+    "runs.settings": ["Experiment"],
+    "searches.bound": ["search"],
+    "searches.search": ["Result", "Search", "SearchSettings"],
+    "studies.compare": ["compare"],
+    "tasks.objectives": ["Objective", "objective"],
+    "tasks.task": ["Task", "load_task"],
+    "tasks.terrains": ["terrain"],
+    "tasks.trace": ["Trace"],
+    "testbed.batch": ["evaluate"],
+    "testbed.contracts": ["check_brain", "check_encoding", "check_objective", "check_search"],
+    "testbed.engine_contract": ["check_engine"],
+    "testbed.export": ["export"],
+    "testbed.tables": ["summarise"],
+    "testbed.verify": ["verify"],
+    "views.films.render": ["render"],
+    "views.pages.report": ["report"],
+    "views.window.replay": ["replay"],
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
-for _task in bundled("tasks"):
-    gymnasium.register(
-        f"morphogen/{_task.title()}-v0", "morphogen.gym.environment:LocomotionEnv", kwargs={"task": _task}
-    )
+register_with_gymnasium()
+VIEWS["Robot"] = lambda robot: import_module("morphogen.views.pages.player").notebook_html(robot)
 
 
 def __dir__() -> list[str]:

@@ -1,10 +1,13 @@
-"""Reading users' files within limits, and writing files whole or not at all."""
+"""Reading users' files within limits, and remembering which were read so that no output replaces one."""
 
 import json
 import os
+import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,41 @@ from morphogen.errors import InputError
 MAX_JSON_CHARACTERS = 4_000_000
 MAX_TOML_CHARACTERS = 64_000
 MAX_NESTING = 16
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+
+PathLike = str | os.PathLike[str]
+
+# Each of these also matches if it is never closed, so that the scan takes linear time.
+_TOML_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|\'\'\'.*?(?:'{3,5}|\Z)|"(?:\\[^\n]|[^"\\\n])*"?|'[^'\n]*'?|\#[^\n]*''',
+    re.DOTALL,
+)
+_TOML_KEY = re.compile(r"[\w.\- \t]+")
+_inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
+
+
+def as_path(path: PathLike) -> Path:
+    """With `~` expanded, as a shell would have done."""
+    if "\0" in os.fspath(path):
+        raise InputError(f"{path!r}: a path cannot hold a null character")
+    return Path(os.path.expanduser(path))  # noqa: PTH111  Path.expanduser raises on a name such as ~draft.json
+
+
+@contextmanager
+def noting_inputs() -> Iterator[set[Path]]:
+    """The files that are read within the block, or were within an enclosing one."""
+    enclosing = _inputs.get()
+    inputs = set() if enclosing is None else enclosing
+    token = _inputs.set(inputs)
+    try:
+        yield inputs
+    finally:
+        _inputs.reset(token)
+
+
+def note_input(path: Path) -> None:
+    if (inputs := _inputs.get()) is not None:
+        inputs.add(path)
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -20,10 +58,19 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return _read(path, "TOML", tomllib.loads, MAX_TOML_CHARACTERS)
+    return _read(path, "TOML", parse_toml, MAX_TOML_CHARACTERS)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises RecursionError first if a dotted key is too long: the parser's memory grows with the square of one."""
+    bare = _TOML_STRING_OR_COMMENT.sub("_", text)
+    if any(key.count(".") >= MAX_NESTING for key in _TOML_KEY.findall(bare)):
+        raise RecursionError
+    return tomllib.loads(text)
 
 
 def _read(path: Path, language: str, parse: Callable[[str], Any], limit: int) -> dict[str, Any]:
+    note_input(path)
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(limit + 1)
@@ -38,7 +85,7 @@ def _read(path: Path, language: str, parse: Callable[[str], Any], limit: int) ->
     try:
         data = _fold_keys(parse(text), MAX_NESTING)
     except RecursionError:
-        raise InputError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels") from None
+        raise InputError(f"{path}: {TOO_DEEP}") from None
     except ValueError as error:
         raise InputError(f"{path}: not valid {language}, or cut short: {error}") from None
     if not isinstance(data, dict):
@@ -47,22 +94,28 @@ def _read(path: Path, language: str, parse: Callable[[str], Any], limit: int) ->
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in table:
-            raise ValueError(f"the key '{key}' is given twice; remove one")
-        table[key] = value
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        ((repeated, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key '{repeated}' is given twice; remove one")
     return table
 
 
-def _fold_keys(data: Any, levels_left: int) -> Any:
+def _fold_keys(data: Any, levels_left: int, fold: bool = True) -> Any:
+    """With keys in lower case. Those of a genome's genes belong to its encoding, and keep their case."""
     if levels_left < 0:
         raise RecursionError
     if isinstance(data, dict):
-        return _without_repeats([(key.lower(), _fold_keys(v, levels_left - 1)) for key, v in data.items()])
+        pairs = [(key.lower() if fold else key, value) for key, value in data.items()]
+        return _without_repeats([(k, _fold_keys(v, levels_left - 1, fold and k != "genes")) for k, v in pairs])
     if isinstance(data, list):
-        return [_fold_keys(item, levels_left - 1) for item in data]
+        return [_fold_keys(item, levels_left - 1, fold) for item in data]
     return data
+
+
+def in_lower_case(data: Any) -> Any:
+    """The same data with every key in lower case."""
+    return _fold_keys(data, MAX_NESTING)
 
 
 def check_format(found: object, supported: int, source: object) -> None:
@@ -75,35 +128,3 @@ def check_suffix(path: Path, known: Sequence[str]) -> str:
     if path.suffix.lower() not in known:
         raise InputError(f"{path}: unknown suffix '{path.suffix}'; use {' or '.join(known)}")
     return path.suffix.lower()
-
-
-def _scratch_for(path: Path) -> Path:
-    if os.path.isdir(path):
-        raise InputError(f"{path}: is a folder; give the name of a file")
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.touch()
-    except OSError as error:
-        raise InputError(f"{path}: cannot write there: {error.strerror}; choose another path") from None
-    return scratch
-
-
-def check_writable(path: Path) -> None:
-    _scratch_for(path).unlink()
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch file that takes the place of `path` once the block has succeeded."""
-    scratch = _scratch_for(path)
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")

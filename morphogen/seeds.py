@@ -21,6 +21,9 @@ class Stream(IntEnum):
     TIME_STEP = 5
     MUTATE = 6
     VERIFY = 7
+    BIRTH = 8
+    JUDGING = 9
+    CONTRACT = 10
 
 
 def random_stream(seed: int, stream: Stream, *index: int) -> Rng:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import morphogen as mg
-from morphogen.physics.engines import open_simulation
+from morphogen.physics.engines import engine_named
 from tests.support import needs, tiny
 
 settings.register_profile(
@@ -20,10 +20,8 @@ def _outside_the_checkout(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def simulation():
-    engine = open_simulation("pybullet")
-    yield engine
-    engine.close()
+def engine():
+    return engine_named("pybullet")()
 
 
 @pytest.fixture(scope="session")

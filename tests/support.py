@@ -1,7 +1,9 @@
 """Builders that tests in several folders share."""
 
+import html
 import json
 import os
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -16,10 +18,8 @@ import pytest
 import morphogen as mg
 from morphogen.bundled import bundled
 from morphogen.evaluation.outcome import Job
-from morphogen.physics.settings import Physics
+from morphogen.runs.lookup import conditions_for
 from morphogen.schema import merge
-from morphogen.tasks.rules import Rules
-from morphogen.tasks.trial import draw_trial
 
 ROOT = Path(__file__).parent.parent
 TINY = {
@@ -42,10 +42,10 @@ def tiny(settings=None, **keywords):
     return mg.Experiment(**keywords).changed(TINY).changed(settings or {})
 
 
-def job(robot="quadruped", task="flat", trial=0, hz=240, **task_changes):
+def job(robot="quadruped", task="flat", trial=0, hz=240, engine="pybullet", **task_changes):
     robot = mg.load_robot(robot)
-    task = mg.Experiment(task=task).changed({"task": task_changes}).task
-    return Job(robot.body, robot.controller, Rules.of(task), Physics(hz=hz), draw_trial(task, 0, trial))
+    conditions = conditions_for(None, task, {"task": task_changes, "physics": {"hz": hz, "engine": engine}})
+    return Job(mg.Creature(robot.body, robot.controller), conditions.in_trial(0, trial))
 
 
 def with_controller(robot, **changes):
@@ -83,9 +83,28 @@ def query(folder, sql):
 
 def contents(folder):
     """Everything in a run that must repeat exactly."""
-    tables = ("generations", "alleles", "individuals", "species", "members")
+    tables = ("generations", "genomes", "individuals", "species", "members", "hearings", "state")
     latest = "SELECT * FROM champions ORDER BY generations DESC LIMIT 1"
     return {table: query(folder, f"SELECT * FROM {table}") for table in tables} | {"champion": query(folder, latest)}
+
+
+def commands_in(page):
+    """Those that a page gives to repeat its work, as arguments for `cli`."""
+    block = Path(page).read_text().split('id="commands">')[1].split("</pre>")[0]
+    return [shlex.split(line)[1:] for line in html.unescape(block).splitlines()]
+
+
+def files_here():
+    return {path.as_posix(): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def script(text, *words, code=0, **options):
+    """Run a Python program in a process of its own."""
+    result = subprocess.run(
+        [sys.executable, "-c", text, *words], capture_output=True, text=True, timeout=300, **options
+    )
+    assert result.returncode == code, result.stderr
+    return result
 
 
 def needs(program):

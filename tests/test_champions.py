@@ -4,7 +4,6 @@ import pytest
 
 import morphogen as mg
 from morphogen.bundled import bundled
-from morphogen.encodings.developmental.develop import Creature, develop
 from tests.support import blinded
 
 
@@ -15,9 +14,9 @@ def fitness(robot, task):
 @pytest.mark.parametrize("task", bundled("tasks"))
 def test_a_champion_grows_from_its_genome_and_beats_the_reference_robots(task):
     champion = mg.load_robot(f"champion-{task}")
-    assert champion.task == mg.load_task(task)
-    grown = develop(champion.genome.genes, champion.genome.encoding)
-    assert isinstance(grown, Creature)
+    assert mg.Task(**champion.task) == mg.load_task(task)
+    breeder = mg.Breeder(start_from=champion)
+    grown = breeder.develop(breeder.found())
     assert [(part.name, pytest.approx(part.end)) for part in grown.body.parts] == [
         (part.name, part.end) for part in champion.body.parts
     ]

@@ -1,40 +1,11 @@
-"""The `morphogen` command, and its exit codes."""
+"""The start of the `morphogen` command, and its exit codes. Ctrl-C is taken care of before any slow import."""
 
 import signal
 import sys
-from typing import Annotated
 
-from typer import Exit, Option, Typer
-
-from morphogen.cli import pictures, robots, runs, show, studies
-from morphogen.cli.output import note
 from morphogen.errors import InputError, MorphogenError
 
-app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for function in (runs.evolve, runs.resume, runs.init, show.show):
-    app.command()(function)
-app.command("list")(show.list_bundled)
-for action in (robots.evaluate, robots.verify, robots.mutate, robots.export):
-    app.command()(action)
-for view in (pictures.replay, pictures.render, pictures.knockout, pictures.report):
-    app.command()(view)
-for question in (studies.compare, studies.mechanism):
-    app.command()(question)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(version("morphogen"))
-        raise Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Print it.")] = False,
-) -> None:
-    """Evolve virtual creatures from small developmental genomes. Start with `morphogen evolve`."""
+_INTERRUPTED = 130
 
 
 def _interrupt(*_: object) -> None:
@@ -44,13 +15,41 @@ def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def main() -> None:
+def _was_interrupted() -> bool:
+    return signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+
+
+def _report_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interrupt that lands in a finaliser or a callback from C, so it is sent again."""
+    if not isinstance(unraisable.exc_value, KeyboardInterrupt):
+        sys.__unraisablehook__(unraisable)
+        return
+    import threading
+
+    _listen()
+    threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+
+
+def _listen() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+
+
+def main() -> None:
     try:
-        app(prog_name="morphogen")
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except (MorphogenError, OSError) as error:
-        note(f"error: {error}")
+        _listen()
+        sys.unraisablehook = _report_unraisable
+        from morphogen.cli.commands import run
+
+        run()
+    except BaseException as error:
+        # A library that is interrupted while it is imported may raise anything.
+        if _was_interrupted():
+            sys.exit(_INTERRUPTED)
+        if not isinstance(error, MorphogenError | OSError):
+            raise
+        print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)

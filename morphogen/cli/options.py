@@ -1,14 +1,15 @@
 """Options that several commands share."""
 
-import runpy
-import tomllib
+import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from morphogen.cli.output import reserve_stdout
 from morphogen.errors import InputError
-from morphogen.files import MAX_NESTING
+from morphogen.files import MAX_TOML_CHARACTERS, TOO_DEEP, as_path, note_input, parse_toml
 
 RobotArgument = Annotated[
     str, Argument(metavar="ROBOT", help="A robot file, a bundled robot's name, or a run for its champion.")
@@ -19,7 +20,7 @@ TasksOption = Annotated[
 ]
 Plugins = Annotated[
     list[Path] | None,
-    Option("--plugin", metavar="FILE.py", help="Run this file, which defines objectives or terrains. Repeatable."),
+    Option("--plugin", metavar="FILE.py", help="Run this file, which registers code of your own. Repeatable."),
 ]
 Workers = Annotated[
     int | None, Option(metavar="N", help="Worker processes: by default one a core; 0 works in this process.")
@@ -30,7 +31,8 @@ Scheduler = Annotated[
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting, as in physics.hz=480. Repeatable.")
 ]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+AsJson = Annotated[bool, Option("--json", callback=reserve_stdout, help="Print one JSON document and nothing else.")]
+Force = Annotated[bool, Option("--force", help="Replace a robot file, or a file of another kind, that is in the way.")]
 TrialSeed = Annotated[int, Option(metavar="N", help="Decides the conditions of the trials.")]
 
 
@@ -40,18 +42,29 @@ def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
         key, equals, text = (piece.strip() for piece in assignment.partition("="))
         if not equals or not key:
             raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set population.size=50")
-        if key.count(".") + text.count("[") + text.count("{") > MAX_NESTING:
-            raise InputError(f"--set {key:.60}: nested deeper than the limit of {MAX_NESTING} levels")
+        if len(text) > MAX_TOML_CHARACTERS:
+            raise InputError(f"--set {key:.60}: longer than the limit of {MAX_TOML_CHARACTERS:,} characters")
         try:
-            settings[key] = tomllib.loads(f"value = {text}")["value"]
+            settings[key] = parse_toml(f"value = {text}")["value"]
+        except RecursionError:
+            raise InputError(f"--set {key:.60}: {TOO_DEEP}") from None
         except ValueError:
             settings[key] = text
     return settings
 
 
 def load_plugins(paths: list[Path] | None) -> None:
-    for path in paths or []:
+    for number, path in enumerate(map(as_path, paths or [])):
+        import cloudpickle
+
+        note_input(path)
+        module = ModuleType(f"morphogen_plugin_{number}")
+        module.__file__, sys.modules[module.__name__] = str(path), module
+        # Workers could not import it, so its code travels to them.
+        cloudpickle.register_pickle_by_value(module)
         try:
-            runpy.run_path(str(path))
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         except Exception as error:
             raise InputError(f"{path}: the plugin failed with {type(error).__name__}: {error}") from None

@@ -4,13 +4,15 @@ import json
 import shlex
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-from rich.table import Table
+if TYPE_CHECKING:
+    from rich.console import Console
 
 
-def console(*, stderr: bool = False) -> Console:
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
     stream = sys.stderr if stderr else sys.stdout
     # A pipe has no width, so nothing is wrapped or cut there.
     width = None if stream.isatty() else 10_000
@@ -21,9 +23,15 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def reserve_stdout(for_json: bool) -> bool:
+    """Whatever else is printed from now on, as by a plug-in, goes to standard error."""
+    if for_json:
+        sys.stdout = sys.stderr
+    return for_json
+
+
 def print_json(document: Any) -> None:
-    json.dump(document, sys.stdout, allow_nan=False, indent=2)
-    print()
+    print(json.dumps(document, allow_nan=False, indent=2), file=sys.__stdout__, flush=True)
 
 
 def print_written(files: Sequence[object], as_json: bool) -> None:
@@ -35,6 +43,8 @@ def print_written(files: Sequence[object], as_json: bool) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.table import Table
+
     table = Table(box=None, pad_edge=False, show_header=any(header))
     for title in header:
         table.add_column(title, overflow="fold")

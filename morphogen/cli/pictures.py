@@ -10,6 +10,7 @@ import morphogen as mg
 from morphogen.cli.options import (
     AsJson,
     Assignments,
+    Force,
     Plugins,
     RobotArgument,
     TaskOption,
@@ -19,7 +20,8 @@ from morphogen.cli.options import (
     parse_settings,
 )
 from morphogen.cli.output import cell_text, note, print_json, print_table, print_written
-from morphogen.files import check_suffix, check_writable
+from morphogen.files import as_path, check_suffix
+from morphogen.outputs import PNG, writing
 
 Generation = Annotated[int | None, Option(metavar="N", help="Of a run: the best of this generation.")]
 
@@ -67,7 +69,8 @@ def render(
     size: Annotated[str, Option(metavar="WxH", help="Of each frame, in pixels.")] = "640x480",
     generation: Generation = None,
     seed: TrialSeed = 0,
-    workers: Workers = None,
+    force: Force = False,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes that draw; they help with huge frames.")] = None,
     assignments: Assignments = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
@@ -78,7 +81,15 @@ def render(
         raise mg.InputError(f"--size {size}: write WIDTHxHEIGHT, as in 640x480")
     load_plugins(plugins)
     options: dict[str, Any] = {"film": film.lower(), "generation": generation, "seed": seed, "workers": workers}
-    mg.render(robot, out, task, size=(int(sides[1]), int(sides[2])), settings=parse_settings(assignments), **options)
+    mg.render(
+        robot,
+        out,
+        task,
+        force=force,
+        size=(int(sides[1]), int(sides[2])),
+        settings=parse_settings(assignments),
+        **options,
+    )
     print_written([out], as_json)
 
 
@@ -88,27 +99,30 @@ def knockout(
     trials: Annotated[int, Option(metavar="N", help="Trials for each gene.")] = 3,
     out: Annotated[Path | None, Option(metavar="FILE.png", help="Also draw the bodies that change.")] = None,
     seed: TrialSeed = 0,
+    force: Force = False,
     workers: Workers = None,
     assignments: Assignments = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Grow and score a robot without each of its genes in turn."""
-    if out:
-        check_suffix(out, (".png",))
-        check_writable(out)
     load_plugins(plugins)
-    mutants = mg.knockouts(robot, task, trials=trials, seed=seed, settings=parse_settings(assignments), workers=workers)
-    rows = [mutant.summary() for mutant in mutants]
-    if out:
-        from morphogen.views.films.render import write_portraits
+    settings = parse_settings(assignments)
+    with writing(force) as outputs:
+        if out:
+            check_suffix(out, (".png",))
+            outputs.claim(as_path(out), PNG)
+        mutants = mg.knockouts(robot, task, trials=trials, seed=seed, settings=settings, workers=workers)
+        if out:
+            from morphogen.views.films.render import portraits_png
 
-        bodies = {
-            f"{'without gene ' + str(row['gene']) if row['gene'] else 'intact'}: {row['fitness']:.2f}": mutant.body
-            for mutant, row in zip(mutants, rows, strict=True)
-            if mutant.body and mutant.effect in ("intact", "body")
-        }
-        write_portraits(bodies, out)
+            bodies = {}
+            for mutant in mutants:
+                if mutant.body and mutant.effect in ("intact", "body"):
+                    label = f"without gene {mutant.gene.marking}" if mutant.gene else "intact"
+                    bodies[f"{label}: {cell_text(mutant.fitness)}"] = mutant.body
+            outputs.write(as_path(out), portraits_png(bodies))
+    rows = [mutant.summary() for mutant in mutants]
     if as_json:
         print_json(rows)
     else:
@@ -120,10 +134,11 @@ def knockout(
 def report(
     run: Annotated[Path, Argument(metavar="RUN", help="The run's folder; it may be live.")],
     out: Annotated[Path, Option(metavar="FILE.html", help="Where to write the page.")],
+    force: Force = False,
     workers: Workers = None,
     plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Write one page, which opens offline, on how a run's champion evolved."""
     load_plugins(plugins)
-    print_written([mg.report(run, out, workers=workers)], as_json)
+    print_written([mg.report(run, out, force=force, workers=workers)], as_json)

@@ -1,6 +1,5 @@
 """Commands that work on robots: evaluate, verify, mutate and export."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +9,7 @@ import morphogen as mg
 from morphogen.cli.options import (
     AsJson,
     Assignments,
+    Force,
     Plugins,
     RobotArgument,
     Scheduler,
@@ -21,9 +21,7 @@ from morphogen.cli.options import (
     parse_settings,
 )
 from morphogen.cli.output import cell_text, note, print_json, print_table, print_written
-from morphogen.cli.progress import batch_progress
 from morphogen.cli.show import print_robot, print_verdict
-from morphogen.files import replacing
 
 
 def evaluate(
@@ -35,6 +33,7 @@ def evaluate(
     seed: TrialSeed = 0,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the rows to this file.")] = None,
     trajectories: Annotated[Path | None, Option(metavar="DIR", help="Save every episode in this folder.")] = None,
+    force: Force = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     assignments: Assignments = None,
@@ -42,31 +41,26 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score robots with no window, by default each on its own task."""
-    from morphogen.testbed.tables import summarise, write_csv
-
     load_plugins(plugins)
-    settings = parse_settings(assignments)
-    with replacing(csv) if csv else nullcontext() as scratch, batch_progress() as report:
-        rows = mg.evaluate(
-            robots,
-            tasks,
-            trials=trials,
-            seed=seed,
-            settings=settings,
-            trajectories=trajectories,
-            workers=workers,
-            scheduler=scheduler,
-            on_progress=report,
-        )
-        if scratch:
-            write_csv(rows, scratch)
+    rows = mg.evaluate(
+        robots,
+        tasks,
+        trials=trials,
+        seed=seed,
+        settings=parse_settings(assignments),
+        csv=csv,
+        trajectories=trajectories,
+        force=force,
+        workers=workers,
+        scheduler=scheduler,
+    )
     failures = [row for row in rows if row["status"] != "ok"]
     for message in dict.fromkeys(_failure_text(row) for row in failures):
         note(message)
     if as_json:
         print_json(rows)
     else:
-        _print_scores(summarise(rows))
+        _print_scores(mg.summarise(rows))
     if len(failures) == len(rows):
         raise Exit(2 if all(row["status"] == "unreadable" for row in rows) else 1)
 
@@ -87,7 +81,8 @@ def _print_scores(summaries: list[dict[str, Any]]) -> None:
             for s in summaries
         ),
     )
-    print("Means, with 95% confidence intervals")
+    failed = any(summary["scored"] < summary["trials"] for summary in summaries)
+    print("Means, with 95% confidence intervals" + "; a failed trial leaves no mean" * failed)
 
 
 def verify(
@@ -124,24 +119,34 @@ def mutate(
     scope: Annotated[str, Option(metavar="gene|cluster|genome", help="How many genes to do it to.")] = "gene",
     gene: Annotated[int | None, Option(metavar="MARKING", help="Which gene; `show` lists them.")] = None,
     seed: Annotated[int, Option(metavar="N", help="Decides the random choices.")] = 0,
+    force: Force = False,
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Apply one operator to a robot's genome and grow the result."""
+    load_plugins(plugins)
     mutant, mutation = mg.mutate(robot, operator.lower(), scope=scope.lower(), gene=gene, seed=seed)  # type: ignore[arg-type]
-    mg.export(mutant, out)
+    mg.export(mutant, out, force=force)
     if as_json:
         record = {"operator": mutation.operator, "genes": mutation.genes, "sources": mutation.sources}
-        print_json({"file": str(out), "mutation": record, **mutant.summary()})
+        print_json({"file": str(out), "mutation": record, **mg.describe(mutant)})
         return
     origin = f", copied from {', '.join(map(str, mutation.sources))}" if mutation.sources else ""
     print(f"Wrote {out}. {mutation.operator}: gene {', '.join(map(str, mutation.genes))}{origin}")
-    print_robot(mutant.summary())
+    print_robot(mg.describe(mutant))
 
 
 def export(
     robot: RobotArgument,
     out: Annotated[Path, Option(metavar="FILE", help="A .json, .urdf, .xml (MJCF), .glb or .stl file.")],
+    force: Force = False,
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a robot to a file."""
-    print_written(mg.export(robot, out), as_json)
+    from morphogen.creature.urdf import LOADING_ADVICE
+
+    load_plugins(plugins)
+    print_written(mg.export(robot, out, force=force), as_json)
+    if out.suffix.lower() == ".urdf":
+        print(LOADING_ADVICE)

@@ -1,6 +1,5 @@
 """Commands that make runs: evolve, resume and init."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ import morphogen as mg
 from morphogen.cli.options import (
     AsJson,
     Assignments,
+    Force,
     Plugins,
     Scheduler,
     TasksOption,
@@ -20,9 +20,10 @@ from morphogen.cli.options import (
     parse_settings,
 )
 from morphogen.cli.output import command, note, print_json
-from morphogen.cli.progress import evolution_progress
+from morphogen.cli.progress import DISPLAY, generation_reporter
 from morphogen.cli.show import print_run
-from morphogen.files import write_text
+from morphogen.files import as_path
+from morphogen.outputs import Kind, writing
 
 Generations = Annotated[int | None, Option(metavar="N", help="Generations in total.")]
 
@@ -36,6 +37,7 @@ def evolve(
     seed: Annotated[int | None, Option(metavar="N", help="The same seed gives the same run.")] = None,
     generations: Generations = None,
     start_from: Annotated[str | None, Option("--from", metavar="ROBOT", help="Start from this robot's genome.")] = None,
+    force: Annotated[bool, Option("--force", help="Do so even if the robot is not what its genome grows.")] = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     assignments: Assignments = None,
@@ -43,7 +45,7 @@ def evolve(
     as_json: AsJson = False,
 ) -> None:
     """Evolve a creature."""
-    from morphogen.runs.loop import unused_folder
+    from morphogen.runs.evolve import unused_folder
 
     load_plugins(plugins)
     experiment = mg.Experiment.load(experiment_file, tasks or ()) if experiment_file else mg.Experiment()
@@ -55,9 +57,15 @@ def evolve(
         f"Evolving {experiment.population.size} creatures for {experiment.generations} generations "
         f"on {' and '.join(task.name for task in experiment.tasks)}, seed {experiment.seed}, in {folder}"
     )
-    with _resumable(folder, plugins), evolution_progress() as report:
+    with _resumable(folder, plugins):
         run = mg.evolve(
-            experiment, folder, start_from=start_from, workers=workers, scheduler=scheduler, on_progress=report
+            experiment,
+            folder,
+            start_from=start_from,
+            force=force,
+            workers=workers,
+            scheduler=scheduler,
+            on_generation=generation_reporter(),
         )
     _conclude(run, plugins, as_json)
 
@@ -74,23 +82,29 @@ def resume(
     """Go on with a run, exactly as if it had never stopped."""
     load_plugins(plugins)
     settings = parse_settings(assignments)
-    with _resumable(folder, plugins), evolution_progress() as report:
+    with _resumable(folder, plugins):
         run = mg.resume(
-            folder, generations, settings=settings, workers=workers, scheduler=scheduler, on_progress=report
+            folder,
+            generations,
+            settings=settings,
+            workers=workers,
+            scheduler=scheduler,
+            on_generation=generation_reporter(),
         )
     _conclude(run, plugins, as_json)
 
 
 def init(
     file: Annotated[Path, Argument(metavar="[FILE]", help="Where to write.")] = Path("experiment.toml"),
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a commented experiment file that holds the defaults."""
     from morphogen.runs.template import experiment_template
 
-    if os.path.lexists(file):
-        raise mg.InputError(f"{file}: exists already; choose another name")
-    write_text(file, experiment_template())
+    with writing(force) as outputs:
+        outputs.claim(as_path(file), Kind("experiment file"))
+        outputs.write(as_path(file), experiment_template())
     if as_json:
         print_json({"file": str(file)})
     else:
@@ -99,14 +113,15 @@ def init(
 
 @contextmanager
 def _resumable(folder: Path, plugins: list[Path] | None) -> Iterator[None]:
-    from morphogen.runs.run import is_run
+    from morphogen.runs.store.database import is_run
 
     try:
         yield
     except KeyboardInterrupt:
+        DISPLAY.clear()
         if is_run(folder):
             again = command("resume", folder, *_plugin_options(plugins))
-            note(f"Stopped. Every whole generation is saved; go on with: {again}")
+            note(f"Stopped. Go on from the last saved generation with: {again}")
         raise
 
 
@@ -126,7 +141,7 @@ def _conclude(run: "mg.Run", plugins: list[Path] | None, as_json: bool) -> None:
         ("replay", run.folder, *code),
         ("render", run.folder, "--out", "champion.mp4", *code),
         ("report", run.folder, "--out", "report.html", *code),
-        ("evaluate", run.folder, "quadruped", "--task", "flat", "--task", "rough"),
+        ("evaluate", run.folder, "quadruped", "--task", "flat", "--task", "rough", *code),
         ("export", run.folder, "--out", "champion.urdf"),
         ("resume", run.folder, "--generations", 2 * summary["generations"], *code),
     ):

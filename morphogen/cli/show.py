@@ -8,19 +8,21 @@ from typer import Argument
 
 import morphogen as mg
 from morphogen.bundled import bundled
-from morphogen.cli.options import AsJson
+from morphogen.cli.options import AsJson, Plugins, load_plugins
 from morphogen.cli.output import cell_text, command, print_json, print_table
-from morphogen.files import read_toml
+from morphogen.files import as_path, read_toml
 
 _HISTORY_ROWS = 8
 
 
 def show(
     subject: Annotated[str, Argument(metavar="RUN|ROBOT", help="A run's folder, a robot file or a bundled name.")],
+    plugins: Plugins = None,
     as_json: AsJson = False,
 ) -> None:
     """Summarise a run or a robot."""
-    if os.path.isdir(subject):
+    load_plugins(plugins)
+    if os.path.isdir(as_path(subject)):
         run = mg.Run(subject)
         if as_json:
             print_json(run.summary())
@@ -29,15 +31,15 @@ def show(
         return
     robot = mg.load_robot(subject)
     if as_json:
-        print_json(robot.summary())
+        print_json(mg.describe(robot))
     else:
-        print_robot(robot.summary())
+        print_robot(mg.describe(robot))
         _print_genes(robot)
 
 
 def list_bundled(as_json: AsJson = False) -> None:
     """List the bundled robots, tasks and studies."""
-    robots = [mg.load_robot(path).summary() | {"name": name} for name, path in bundled("robots").items()]
+    robots = [mg.describe(path) | {"name": name} for name, path in bundled("robots").items()]
     tasks = [{"name": name, "description": mg.load_task(name).description} for name in bundled("tasks")]
     studies = [
         {"name": name, "description": read_toml(path)["description"]} for name, path in bundled("studies").items()
@@ -65,29 +67,32 @@ def print_robot(summary: dict[str, Any]) -> None:
 
 
 def _print_genes(robot: "mg.Robot") -> None:
-    if robot.genome is None:
+    from morphogen.runs.heredity import expressed_markings, genes_of
+
+    genes = [gene for gene in genes_of(robot) if isinstance(gene, dict) and "marking" in gene]
+    if not genes:
         return
-    expressed = robot.expressed()
+    expressed = expressed_markings(robot)
     products = robot.body.parts, robot.controller.neurons, robot.controller.connections
     made = Counter(product.gene for group in products for product in group)
+    rows = []
+    for gene in genes:
+        marking, effect = gene["marking"], gene.get("effect")
+        kind = (effect if isinstance(effect, dict) else gene).get("kind")
+        acts = None if expressed is None else "yes" if marking in expressed else "no"
+        rows.append((marking, kind, gene.get("source"), acts, made.get(marking)))
     print()
-    print_table(
-        ("gene", "kind", "copy of", "expressed", "makes"),
-        (
-            (g.marking, g.effect.kind, g.source, "yes" if g.marking in expressed else "no", made.get(g.marking))
-            for g in robot.genome.genes
-        ),
-    )
+    print_table(("gene", "kind", "copy of", "expressed", "makes"), rows)
 
 
 def print_verdict(verdict: dict[str, Any]) -> None:
-    checks = verdict["checks"]
-    rows = ((c["task"], c["name"], c["value"], c["rule"], "ok" if c["passed"] else "FAILED") for c in checks)
+    from morphogen.evaluation.verification import Verdict
+
+    checks = Verdict.of(verdict).checks
+    rows = ((each.task, each.name, each.shown, each.rule, "ok" if each.passed else "FAILED") for each in checks)
     print_table(("task", "check", "value", "must be", ""), rows)
-    failed = ", ".join(dict.fromkeys(check["name"] for check in checks if not check["passed"]))
+    failed = ", ".join(dict.fromkeys(check.name for check in checks if not check.passed))
     print(f"NOT verified; it fails on: {failed}" if failed else f"Verified: all {len(checks)} checks pass")
-    if all(check["name"] != "other_engine" for check in checks):
-        print('It was not tried in a second engine; for that, run: pip install "morphogen[mujoco]"')
 
 
 def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
@@ -97,28 +102,47 @@ def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
             folder=run.folder, task=" and ".join(summary["tasks"]), **summary
         )
     )
-    if history := summary["history"]:
-        last = len(history) - 1
-        shown = sorted({round(last * row / (_HISTORY_ROWS - 1)) for row in range(_HISTORY_ROWS)})
-        columns = ("generation", "best", "mean", "species")
-        print()
-        print_table(columns, ([history[index][key] for key in columns] for index in shown))
-        print()
+    if summary["history"]:
+        _print_history(summary["history"])
+    if screen := summary["screen"]:
+        print(
+            f"The screen ranked {screen['generations']} of the generations; "
+            f"its rank correlation with the judge was {cell_text(screen['rank_correlation'])} at the last audit"
+        )
     for change in run.changes():
         print("From generation {generation}: {key} = {new}, was {old}".format(**change))
-    if champion := summary["champion"]:
-        fitness, speed, trials = (
-            cell_text(champion["fitness"]),
-            cell_text(champion["speed"]),
-            champion["held_out_trials"],
-        )
-        if trials:
-            print(f"Champion: fitness {fitness} and speed {speed} m/s, over {trials} held-out trials")
-        else:
-            print(f"Best so far: fitness {fitness} during evolution, not yet held out")
-        print_robot(champion)
-        if champion["verification"]:
-            print()
-            print_verdict(champion["verification"])
+    if summary["stopped_by"]:
+        print(f"It has reached {summary['stopped_by']}")
+    if summary["champion"]:
+        _print_champion(summary["champion"])
     if not summary["finished"]:
         print(f"The run is unfinished. If it has stopped: {command('resume', run.folder)}")
+
+
+def _print_history(history: list[dict[str, Any]]) -> None:
+    from morphogen.runs.run import is_estimated
+
+    last = len(history) - 1
+    shown = sorted({round(last * row / (_HISTORY_ROWS - 1)) for row in range(_HISTORY_ROWS)})
+    header = ("generation", "best", "mean, estimated" if is_estimated(history) else "mean", "species")
+    print()
+    print_table(header, ([history[index][key] for key in ("generation", "best", "mean", "species")] for index in shown))
+    print()
+
+
+def _print_champion(champion: dict[str, Any]) -> None:
+    def figures(measured: dict[str, Any]) -> str:
+        if measured["fitness"] is None:
+            return "no fitness, as a trial failed"
+        return f"fitness {cell_text(measured['fitness'])} and speed {cell_text(measured['speed'])} m/s"
+
+    if trials := champion["held_out_trials"]:
+        print(f"Champion: {figures(champion)}, over {trials} held-out trials")
+    else:
+        print(f"Best so far: fitness {cell_text(champion['fitness'])} during evolution, not yet held out")
+    for task in champion["tasks"] if len(champion["tasks"]) > 1 else ():
+        print(f"  on {task['name']}: {figures(task)}")
+    print_robot(champion)
+    if champion["verification"]:
+        print()
+        print_verdict(champion["verification"])

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import morphogen as mg
-from morphogen.cli.options import AsJson, Assignments, Plugins, Scheduler, Workers, load_plugins, parse_settings
+from morphogen.cli.options import AsJson, Assignments, Force, Plugins, Scheduler, Workers, load_plugins, parse_settings
 from morphogen.cli.output import note, print_json, print_table
 
 
@@ -14,6 +14,7 @@ def compare(
     study: Annotated[str, Argument(metavar="STUDY.toml|NAME", help="A study file, or a bundled study's name.")],
     out: Annotated[Path, Option(metavar="DIR", help="The study's folder. Runs that it holds are not repeated.")],
     seed: Annotated[int, Option(metavar="FIRST", help="The first of the seeds.")] = 0,
+    force: Force = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     assignments: Assignments = None,
@@ -33,7 +34,7 @@ def compare(
             settings=parse_settings(assignments),
             workers=workers,
             scheduler=scheduler,
-            on_progress=lambda done, total: note(f"run {done}/{total}"),
+            force=force,
         )
     except KeyboardInterrupt:
         note("Stopped. The same command goes on from here.")
@@ -52,8 +53,8 @@ def _print_study(summary: dict[str, Any]) -> None:
         (
             (
                 each["name"],
-                f"{each['median']:.3f}",
-                f"{each['low']:.3f} to {each['high']:.3f}",
+                _score(each["median"]),
+                f"{_score(each['low'])} to {_score(each['high'])}",
                 _runs_that(each, "solved"),
                 _runs_that(each, "verified"),
                 f"{each['mean_evaluations']:,.0f}",
@@ -79,12 +80,21 @@ def _print_study(summary: dict[str, Any]) -> None:
         )
 
 
+def _score(value: float | None) -> str:
+    return "failed" if value is None else f"{value:.3f}"
+
+
 def _runs_that(condition: dict[str, Any], did: str) -> str | None:
     return None if condition[did] is None else f"{condition[did]} of {len(condition['runs'])}"
 
 
-def mechanism(run: Annotated[Path, Argument(metavar="RUN", help="The run's folder.")], as_json: AsJson = False) -> None:
+def mechanism(
+    run: Annotated[Path, Argument(metavar="RUN", help="The run's folder.")],
+    plugins: Plugins = None,
+    as_json: AsJson = False,
+) -> None:
     """Show how offspring fared by operator, what became of duplicates, and how regular the champion is."""
+    load_plugins(plugins)
     measures = mg.mechanism(run)
     if as_json:
         print_json(measures | {"duplicates": mg.duplicates(run)})
@@ -96,6 +106,8 @@ def mechanism(run: Annotated[Path, Argument(metavar="RUN", help="The run's folde
             for operator, counts in measures["offspring"].items()
         ),
     )
+    if "fates" not in measures:
+        return
     print("\nDuplicates:", ", ".join(f"{count} {fate.replace('_', ' ')}" for fate, count in measures["fates"].items()))
     print(
         "Champion: {parts_per_gene:.1f} parts for each body gene, symmetry {symmetry:.2f}, "

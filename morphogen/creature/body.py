@@ -4,18 +4,20 @@ All coordinates are those of the body at rest, in metres: x forward, y to the le
 """
 
 import math
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field, with_config
 
 from morphogen.creature.geometry import Vector, add, segment_distance
-from morphogen.errors import suggest
-from morphogen.schema import CHECKED
+from morphogen.errors import InputError, suggest
+from morphogen.schema import CHECKED, explained
 
 # PyBullet's motors go dead, with no error, from 123 links on.
 MAX_LINKS = 120
 _SHORTEST_PART = 0.001
+_SHORTEST_AXIS = 1e-6
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x{fffe}\x{ffff}]+$")]
 _Coordinate = Annotated[float, Field(ge=-100, le=100)]
@@ -75,28 +77,31 @@ class Body:
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=MAX_LINKS)]
     density: Annotated[float, Field(ge=1, le=30_000)] = 500.0
 
+    @explained("Body: parts should be a sequence of Part, each with points of three numbers")
     def __post_init__(self) -> None:
+        if not self.parts:
+            raise InputError("a body needs at least one part")
         seen: set[str] = set()
         for part in self.parts:
             if part.name in seen:
-                raise ValueError(f"two parts are named '{part.name}'; rename one")
+                raise InputError(f"two parts are named '{part.name}'; rename one")
             if part.length < _SHORTEST_PART:
-                raise ValueError(f"part '{part.name}' has no length; move its end away from its start")
+                raise InputError(f"part '{part.name}' has no length; move its end away from its start")
             if part.joint is not None:
                 self._check_joint(part.name, part.joint, seen)
             elif seen:
-                raise ValueError(f"part '{part.name}' needs a joint; only the first part has none")
+                raise InputError(f"part '{part.name}' needs a joint; only the first part has none")
             seen.add(part.name)
 
     def _check_joint(self, name: str, joint: Joint, earlier: set[str]) -> None:
-        if math.hypot(*joint.axis) < 1e-6:
-            raise ValueError(f"the joint of '{name}' has a zero axis; give it a direction")
+        if math.hypot(*joint.axis) < _SHORTEST_AXIS:
+            raise InputError(f"the joint of '{name}' has a zero axis; give it a direction")
         if joint.parent in earlier:
             return
         names = [part.name for part in self.parts]
         if joint.parent not in names:
-            raise ValueError(f"the parent '{joint.parent}' of '{name}' is no part; {suggest(joint.parent, names)}")
-        raise ValueError(
+            raise InputError(f"the parent '{joint.parent}' of '{name}' is no part; {suggest(joint.parent, names)}")
+        raise InputError(
             f"the parent '{joint.parent}' of '{name}' does not come before it; "
             "parts form a tree with no cycle, so list parents first and give the first part no joint"
         )
@@ -104,6 +109,22 @@ class Body:
     @property
     def joints(self) -> list[Joint]:
         return [part.joint for part in self.parts if part.joint]
+
+    def depth_first(self) -> list[int]:
+        """The indices of the parts in the order in which engines list them: each is followed by all that it bears."""
+        children = defaultdict(list)
+        for index, part in enumerate(self.parts):
+            if part.joint:
+                children[part.joint.parent].append(index)
+        order, waiting = [], [0]
+        while waiting:
+            order.append(index := waiting.pop())
+            waiting += reversed(children[self.parts[index].name])
+        return order
+
+    def unlabelled(self) -> "Body":
+        """Without the record of which gene grew each part."""
+        return replace(self, parts=tuple(replace(part, gene=None) for part in self.parts))
 
     @property
     def mass(self) -> float:
@@ -151,9 +172,10 @@ def collide(first: Part, second: Part, clearance: float = 0.0) -> bool:
     return segment_distance(first.start, first.end, second.start, second.end) < reach
 
 
-def first_overlap(body: Body) -> tuple[Part, Part] | None:
+def overlap_in(body: Body) -> str | None:
+    """Why the body must not be simulated, if so: an engine would fling parts that overlap apart."""
     for index, part in enumerate(body.parts):
         for earlier in body.parts[:index]:
             if collide(earlier, part):
-                return earlier, part
+                return f"the parts '{earlier.name}' and '{part.name}' overlap at rest"
     return None

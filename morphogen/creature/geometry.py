@@ -1,8 +1,17 @@
 """Vectors and capsules in plain floats: for three numbers that is much faster than NumPy."""
 
 import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 Vector = tuple[float, float, float]
+Floats = NDArray[np.float64]
+Records = NDArray[Any]
+"""An array whose items have named fields. Compiled code keeps its state in these."""
+
+_PARALLEL = 1e-12
 
 
 def add(origin: Vector, direction: Vector, distance: float = 1.0) -> Vector:
@@ -35,9 +44,10 @@ def pitch_and_yaw(direction: Vector) -> tuple[float, float]:
 def segment_distance(a_start: Vector, a_end: Vector, b_start: Vector, b_end: Vector) -> float:
     """The shortest distance between two line segments, neither of length zero."""
     a, b, offset = add(a_end, a_start, -1), add(b_end, b_start, -1), add(a_start, b_start, -1)
-    aa, ab, bb, a_offset, b_offset = dot(a, a), dot(a, b), dot(b, b), dot(a, offset), dot(b, offset)
+    aa, ab, bb = dot(a, a), dot(a, b), dot(b, b)
+    a_offset, b_offset = dot(a, offset), dot(b, offset)
     determinant = aa * bb - ab * ab
-    parallel = determinant < 1e-12 * aa * bb
+    parallel = determinant < _PARALLEL * aa * bb
     along_a = 0.0 if parallel else _within_ends((ab * b_offset - bb * a_offset) / determinant)
     along_b = _within_ends((ab * along_a + b_offset) / bb)
     along_a = _within_ends((ab * along_b - a_offset) / aa)

@@ -10,6 +10,10 @@ from morphogen.creature.geometry import add, pitch_and_yaw
 
 # URDF requires a joint speed limit. PyBullet ignores it.
 _VELOCITY_LIMIT = 100.0
+LOADING_ADVICE = (
+    "In PyBullet, load it with flags=URDF_USE_INERTIA_FROM_FILE | URDF_USE_SELF_COLLISION. "
+    "MuJoCo would weld it to the world; for MuJoCo, export an .xml file."
+)
 
 
 def to_urdf(body: Body, name: str, *, for_engine: bool = False) -> str:
@@ -21,6 +25,8 @@ def to_urdf(body: Body, name: str, *, for_engine: bool = False) -> str:
     parts = {part.name: part for part in body.parts}
     names = {part: f"part{index}" if for_engine else part for index, part in enumerate(parts)}
     lines = ['<?xml version="1.0" encoding="utf-8"?>', f"<robot name={quoteattr(name)}>"]
+    if not for_engine:
+        lines.append(f"  <!-- {LOADING_ADVICE} -->")
     for part in body.parts:
         lines += _link(part, names[part.name], body.density, for_engine)
         if part.joint:

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from morphogen.encodings.developmental.anatomy import Organ, grow_body
 from morphogen.encodings.developmental.condition import LEFT, MAX_DEPTH, PLACES, RIGHT, Condition, Site, signal_at
-from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
+from morphogen.encodings.developmental.develop import express
+from morphogen.encodings.developmental.encoding import DevelopmentalEncoding, Draft, Event, Operator, draw_operator
 from morphogen.encodings.developmental.expression import Expression
-from morphogen.encodings.developmental.founders import draw_traits
+from morphogen.encodings.developmental.founders import draw_traits, founder
 from morphogen.encodings.developmental.genes import (
-    MAX_GENES,
     MOTOR_SLOT,
     Cell,
     Effect,
@@ -27,14 +27,11 @@ from morphogen.encodings.developmental.genes import (
     with_genes,
 )
 from morphogen.encodings.developmental.perturb import perturb
-from morphogen.encodings.developmental.settings import (
-    DirectSettings,
-    EncodingSettings,
-    FounderSettings,
-    MutationSettings,
-)
-from morphogen.encodings.developmental.structure import GENES_FOR_A_NEURON, add_neuron, connect, delete
+from morphogen.encodings.developmental.settings import DirectSettings, FounderSettings, MutationSettings
+from morphogen.encodings.developmental.structure import NEW_WEIGHT_DEVIATION, delete
+from morphogen.encodings.developmental.traits import trait_ranges
 from morphogen.encodings.developmental.wiring import grow_controller, lag
+from morphogen.encodings.settings import MAX_GENES, EncodingSettings
 from morphogen.errors import InputError
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
@@ -45,64 +42,68 @@ _REACH = 0.05
 
 
 class DirectEncoding(DevelopmentalEncoding):
-    def __init__(self, settings: EncodingSettings, rates: DirectSettings, founders: FounderSettings | Genome) -> None:
-        steps = MutationSettings(step=rates.step, refine_step=rates.refine_step, traits=rates.traits)
+    reads = ("direct", "founders")
+
+    def __init__(self, settings: EncodingSettings, direct: DirectSettings, founders: FounderSettings) -> None:
+        steps = MutationSettings(step=direct.step, refine_step=direct.refine_step, traits=direct.traits)
         super().__init__(settings, steps, founders)
-        self.events = rates
+        self.events = direct
         self.max_genes = min(settings.max_genes + GENES_FOR_A_PART * settings.max_links, MAX_GENES)
+        self._shared = settings.model_copy(update={"kind": "developmental"})
 
     def found(self, markings: Markings, rng: Rng) -> Genome:
-        if isinstance(self._founders, FounderSettings):
-            shared = self.settings.model_copy(update={"kind": "developmental"})
-            model = DevelopmentalEncoding(shared, self.rates, self._founders).found(Markings(), rng)
-            return spell_out(model, shared, markings)
-        return super().found(markings, rng)
+        model = founder(self.founders, trait_ranges(self._shared), Markings(), rng)
+        return spell_out(model, self._shared, markings)
 
-    def _mutations(self, genome: Genome, markings: Markings, rng: Rng) -> Iterator[tuple[Genome, Mutation]]:
-        expression = self._express(genome)
-        expressed = [gene for gene in genome if gene.marking in expression.territories] or list(genome)
-        synapses = [gene for gene in expressed if isinstance(gene.effect, Synapse)]
-        room, event = self.max_genes - len(genome), None
-        operator = self.events.draw_operator(rng)
-        if operator and len(expressed) < len(genome):
-            # The genes of a part that found no room would block its bud for ever.
-            genome, loss = delete(genome, [gene for gene in genome if gene.marking not in expression.territories])
-            yield genome, loss
-        match operator:
-            case "add_part" if room >= GENES_FOR_A_PART:
-                event = self._add_part(genome, markings, rng)
-            case "remove_part":
-                event = self._remove_part(genome, rng)
-            case "connect" if room > 0 and synapses:
-                event = connect(genome, pick(synapses, rng).condition, markings, rng)
-            case "add_neuron" if room >= GENES_FOR_A_NEURON and synapses:
-                event = add_neuron(genome, pick(synapses, rng), self._ranges, markings, rng)
-        if event:
-            yield event
-            genome = event[0]
-        acting = [gene for gene in genome if gene.marking in expression.territories] or list(genome)
-        yield perturb(genome, acting, self._ranges, self.rates, rng, by_role=False)
+    def adopt(self, genome: Genome, settings: EncodingSettings, markings: Markings) -> Genome:
+        return spell_out(genome, settings, markings)
 
-    def _add_part(self, genome: Genome, markings: Markings, rng: Rng) -> tuple[Genome, Mutation] | None:
+    def mutate(self, genome: Genome, markings: Markings, rng: Rng) -> tuple[Genome, tuple[Mutation, ...]]:
+        draft = Draft(genome, express(genome, self.settings), markings, rng)
+        mutations = []
+        if operator := draw_operator(self._operators(), self.events, rng):
+            if len(draft.expressed) < len(genome):
+                # The genes of a part that found no room would block its bud for ever.
+                genome, loss = delete(genome, draft.hidden)
+                mutations.append(loss)
+            if event := operator(replace(draft, genome=genome)):
+                genome = event[0]
+                mutations.append(event[1])
+        acting = replace(draft, genome=genome).expressed
+        genome, nudge = perturb(genome, acting, self.ranges, self.rates, rng, by_role=False)
+        return genome, (*mutations, nudge)
+
+    def _operators(self) -> dict[str, Operator]:
+        return {
+            "add_part": self._add_part,
+            "remove_part": self._remove_part,
+            "connect": self._connect,
+            "add_neuron": self._add_neuron,
+        }
+
+    def _add_part(self, draft: Draft) -> Event:
         """At a free bud. The part resembles one of its kind, so that it is likely to fit."""
+        genome, markings, rng = draft.genome, draft.markings, draft.rng
         organs = grow_body(Expression(genome), self.settings)
         buds = [bud for bud in _buds(organs) if all(bud != organ.site for organ in organs)]
-        if not buds or len(organs) == self.settings.max_links:
+        if not buds or len(organs) == self.settings.max_links or not self._has_room(draft, GENES_FOR_A_PART):
             return None
         bud = pick(buds, rng)
         kind = "limb" if bud.side in (LEFT, RIGHT) else "segment"
         models = [organ.gene.effect for organ in organs if organ.gene.effect.kind == kind]
-        stranger = Limb(**draw_traits(self._ranges["limb"], rng), twist=0.0)
-        drive = Synapse("self", "rhythm", MOTOR_SLOT, rng.normal(0, 0.5), self._ranges["connection"]["phase"].draw(rng))
+        stranger = Limb(**draw_traits(self.ranges["limb"], rng), twist=0.0)
+        weight = rng.normal(0, NEW_WEIGHT_DEVIATION)
+        drive = Synapse("self", "rhythm", MOTOR_SLOT, weight, self.ranges["connection"]["phase"].draw(rng))
         effects = (
             pick(models or [stranger], rng),
-            Cell(MOTOR_SLOT, 0.0, self._ranges["neuron"]["time_constant"].low),
+            Cell(MOTOR_SLOT, 0.0, self.ranges["neuron"]["time_constant"].low),
             drive,
         )
         genes = [Gene(markings.issue((bud, role(each)), markings_of(genome)), _only(bud), each) for each in effects]
         return with_genes(genome, *genes), Mutation("add_part", tuple(gene.marking for gene in genes))
 
-    def _remove_part(self, genome: Genome, rng: Rng) -> tuple[Genome, Mutation] | None:
+    def _remove_part(self, draft: Draft) -> Event:
+        genome, rng = draft.genome, draft.rng
         organs = grow_body(Expression(genome), self.settings)
         parents = {organ.part.joint.parent for organ in organs if organ.part.joint}
         tips = [organ for organ in organs[1:] if organ.part.name not in parents]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from pydantic import Field
 
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
 from morphogen.schema import Settings, Share

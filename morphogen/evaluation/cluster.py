@@ -1,36 +1,39 @@
 """Evaluating on the workers of a Dask cluster."""
 
 import logging
-import multiprocessing
 import pickle
+import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
-from functools import cache, partial
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 
-import cloudpickle
 from distributed import Client, KilledWorker, get_worker
 
 from morphogen.errors import InputError, MorphogenError
-from morphogen.evaluation.evaluator import JOBS_AHEAD, Evaluator, attempt, call_in, in_order, unsendable
-from morphogen.evaluation.outcome import Job, Outcome
-from morphogen.evaluation.worker import Worker
+from morphogen.evaluation.evaluator import MAX_WORKERS, Caller, Evaluator
+from morphogen.evaluation.worker import Worker, pack
 from morphogen.physics.engines import software
 
-T = TypeVar("T")
 R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
+# Kept busy in advance, for workers that are still to join.
+_SPARE_THREADS = 4
 _own = threading.local()
 
 
 class ClusterEvaluator(Evaluator):
     """Each thread of a Dask worker keeps a process like a local worker's, so crashes and hangs end alike."""
 
-    def __init__(self, address: str, timeout: float | None = None) -> None:
-        self._address, self._timeout = address, timeout
+    shares_disk = False
+
+    def __init__(self, address: str) -> None:
+        self._address = address
+        # Each waits for one piece of work.
+        self._threads = ThreadPoolExecutor(4 * MAX_WORKERS)
         try:
             if not address.strip():
                 # Dask would start a cluster of its own.
@@ -50,39 +53,32 @@ class ClusterEvaluator(Evaluator):
             logging.getLogger("morphogen").warning("Waiting for a worker to join %s", address)
 
     def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
         self._client.close()
 
-    def run(self, jobs: Iterable[Job | Outcome]) -> Iterator[Outcome]:
-        def start(job: Job | Outcome) -> Callable[[], Outcome]:
-            if isinstance(job, Outcome):
-                return lambda: job
-            try:
-                return self._start(partial(attempt, job=job, timeout=self._timeout))
-            except (pickle.PicklingError, TypeError) as error:
-                raise unsendable(job) from error
+    def width(self) -> int:
+        threads: dict[str, int] = self._ask(self._client.nthreads)
+        return _SPARE_THREADS + sum(threads.values())
 
-        return in_order(start, jobs, JOBS_AHEAD * self._threads())
-
-    def map(self, function: Callable[[T], R], items: Iterable[T], ahead: int = 2) -> Iterator[R]:
-        return in_order(
-            lambda item: self._start(partial(call_in, function=function, item=item)), items, ahead * self._threads()
-        )
-
-    def _threads(self) -> int:
-        # A few spare, for workers that are still to join.
-        return 4 + sum(self._ask(self._client.nthreads).values())
-
-    def _start(self, work: Callable[[Worker], R]) -> Callable[[], R]:
+    def submit(self, work: Callable[[Caller], R]) -> Future[R]:
         # Packed here, so that a worker checks its versions before it unpacks anything.
-        packed = cloudpickle.dumps(work)
-        future = self._ask(partial(self._client.submit, _serve, software(), packed, pure=False))
-        return lambda: self._ask(future.result)
+        return self._threads.submit(self._ask, partial(self._see_through, pack(work)))
+
+    def _see_through(self, packed: bytes) -> Any:
+        while True:
+            try:
+                result, printed = self._client.submit(_serve, software(), packed, pure=False).result()
+            except KilledWorker:
+                # Dask blames a task that was on three workers when they died. Ours run in processes of their own
+                # and so cannot be the cause; batch queues end workers all the time.
+                logging.getLogger("morphogen").warning("Workers of %s keep dying; trying again", self._address)
+                continue
+            sys.stdout.write(printed)
+            return result
 
     def _ask(self, call: Callable[[], Any]) -> Any:
         try:
             return call()
-        except KilledWorker:
-            reason = "its workers keep dying; see their logs"
         except (ImportError, AttributeError, RuntimeError, OSError, CancelledError) as error:
             if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
                 self._check_workers()
@@ -105,17 +101,12 @@ def _refuse_if_other(worker: str, package: str, theirs: object, ours: str) -> No
         )
 
 
-@cache
-def _allow_children() -> None:
-    # Dask starts its workers as daemons, which may have no children. Ours end with their parent anyway.
-    multiprocessing.current_process().daemon = False
-
-
 def _serve(expected: dict[str, str], packed: bytes) -> Any:
     """Runs in a thread of a Dask worker, which may have joined after the first check."""
     for package, ours in expected.items():
         _refuse_if_other(f"the worker at {get_worker().address}", package, software().get(package), ours)
     if not hasattr(_own, "worker"):
-        _allow_children()
         _own.worker = Worker()
-    return pickle.loads(packed)(_own.worker)
+    printed: list[str] = []
+    _own.worker.on_print = printed.append
+    return pickle.loads(packed)(_own.worker), "".join(printed)

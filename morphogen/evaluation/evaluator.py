@@ -1,30 +1,43 @@
-"""Running jobs on workers and returning their outcomes in order."""
+"""Sharing work out among workers."""
 
+import multiprocessing
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
-from pickle import PicklingError
-from typing import Self, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Protocol, Self, TypeVar
 
-from loky import BrokenProcessPool, cpu_count
+from loky import cpu_count
 
 from morphogen.errors import InputError, MorphogenError
-from morphogen.evaluation.outcome import Job, Outcome
-from morphogen.evaluation.rollout import run_job
+from morphogen.evaluation.outcome import Conditions, Job, Outcome
 from morphogen.evaluation.worker import Worker, WorkerLost
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_WORKERS = 1024
-JOBS_AHEAD = 16
+_JOBS_AHEAD = 16
+# A job counts as hung after this long, plus far more for each step, part and iteration than any body needs.
+_SECONDS_TO_START = 60.0
+_SECONDS_FOR_AN_ITERATION = 2e-5
+_FEWEST_ITERATIONS = 20
+
+
+class Caller(Protocol):
+    """A worker, or the calling process in its place."""
+
+    def call(self, function: Callable[..., T], *arguments: object, timeout: float | None = None) -> T: ...
 
 
 class Evaluator(ABC):
-    """Only a few items for each worker are drawn ahead, so a lazy batch of any size fits in memory."""
+    """Its workers stay until it is closed, so it can serve many calls. Use it in a `with` block."""
+
+    timeout: float | None = None
+    """If given, the seconds after which any job counts as hung."""
+    shares_disk = True
 
     def __enter__(self) -> Self:
         return self
@@ -36,37 +49,68 @@ class Evaluator(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def run(self, jobs: Iterable[Job | Outcome]) -> Iterator[Outcome]:
-        """One outcome for each job, in order. An outcome given in a job's place is passed through."""
+    def width(self) -> int:
+        """How many pieces of work can be under way at once."""
 
     @abstractmethod
+    def submit(self, work: Callable[[Caller], R]) -> Future[R]:
+        """`work` gets a worker to itself."""
+
+    def run(self, jobs: Iterable[Job | Outcome]) -> Iterator[Outcome]:
+        """One outcome for each job, in order. An outcome given in a job's place is passed through."""
+        return self._in_order(map(self.start, jobs), _JOBS_AHEAD)
+
+    def start(self, job: Job | Outcome) -> Future[Outcome]:
+        if isinstance(job, Outcome):
+            return finished(job)
+        timeout = self.timeout or patience(job.conditions, len(job.creature.body.parts))
+        return self.submit(partial(attempt, function=run_job, item=job, timeout=timeout))
+
     def map(self, function: Callable[[T], R], items: Iterable[T], ahead: int = 2) -> Iterator[R]:
         """Share out any other work, such as drawing frames."""
+        return self._in_order((self.submit(partial(_call, function=function, item=item)) for item in items), ahead)
+
+    def _in_order(self, futures: Iterable[Future[R]], ahead: int) -> Iterator[R]:
+        """Only a few for each worker are drawn ahead, so a lazy batch of any size fits in memory."""
+        pending: deque[Future[R]] = deque()
+        most = ahead * self.width()
+        try:
+            for future in futures:
+                pending.append(future)
+                while pending and (len(pending) > most or pending[0].done()):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
 
 
-def open_evaluator(workers: int | None = None, scheduler: str | None = None, timeout: float | None = None) -> Evaluator:
-    """`workers` is by default the number of usable cores; 0 works in the calling process."""
-    if scheduler is None:
-        return LocalEvaluator(workers, timeout)
-    if workers is not None:
-        raise InputError("give workers or a scheduler, not both; a cluster uses all its workers' threads")
-    if not find_spec("distributed"):
-        raise InputError('a scheduler needs Dask; run: pip install "morphogen[cluster]"')
-    from morphogen.evaluation.cluster import ClusterEvaluator
+class InProcess(Evaluator):
+    """Does each piece of work as it is submitted."""
 
-    return ClusterEvaluator(scheduler, timeout)
+    def close(self) -> None:
+        """There is no process to end."""
+
+    def width(self) -> int:
+        return 1
+
+    def submit(self, work: Callable[[Caller], R]) -> Future[R]:
+        return finished(work(self))
+
+    def call(self, function: Callable[..., T], *arguments: object, timeout: float | None = None) -> T:
+        return function(*arguments)
 
 
 class LocalEvaluator(Evaluator):
-    def __init__(self, workers: int | None = None, timeout: float | None = None) -> None:
-        self._workers: int = cpu_count() if workers is None else workers
-        if not 0 <= self._workers <= MAX_WORKERS:
-            raise InputError(f"workers = {workers}: it should be between 0 and {MAX_WORKERS}")
-        self._timeout = timeout
+    """A thread for each worker process. A worker starts when there is work for it."""
+
+    def __init__(self, workers: int) -> None:
+        self._width = workers
         self._started: list[Worker] = []
         self._own = threading.local()
         self._closed = False
-        self._threads = ThreadPoolExecutor(max(self._workers, 1))
+        self._threads = ThreadPoolExecutor(workers)
 
     def close(self) -> None:
         self._closed = True
@@ -75,22 +119,13 @@ class LocalEvaluator(Evaluator):
             worker.close()
         self._threads.shutdown()
 
-    def run(self, jobs: Iterable[Job | Outcome]) -> Iterator[Outcome]:
-        if self._workers == 0:
-            return (job if isinstance(job, Outcome) else run_job(job) for job in jobs)
-        return self._share(
-            lambda job: job if isinstance(job, Outcome) else attempt(self._worker(), job, self._timeout),
-            jobs,
-            JOBS_AHEAD,
-        )
+    def width(self) -> int:
+        return self._width
 
-    def map(self, function: Callable[[T], R], items: Iterable[T], ahead: int = 2) -> Iterator[R]:
-        if self._workers == 0:
-            return map(function, items)
-        return self._share(lambda item: call_in(self._worker(), function, item), items, ahead)
-
-    def _share(self, function: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
-        return in_order(lambda item: self._threads.submit(function, item).result, items, ahead * self._workers)
+    def submit(self, work: Callable[[Caller], R]) -> Future[R]:
+        if self._closed:
+            raise InputError("this evaluator is closed; use it inside its `with` block, or open another")
+        return self._threads.submit(lambda: work(self._worker()))
 
     def _worker(self) -> Worker:
         """The one that belongs to the calling thread."""
@@ -103,48 +138,51 @@ class LocalEvaluator(Evaluator):
         return worker
 
 
-def in_order(start: Callable[[T], Callable[[], R]], items: Iterable[T], ahead: int) -> Iterator[R]:
-    """`start` sets an item going, and returns a function that waits for its result."""
-    pending: deque[Callable[[], R]] = deque()
-    for item in items:
-        pending.append(start(item))
-        if len(pending) > ahead:
-            yield pending.popleft()()
-    while pending:
-        yield pending.popleft()()
+def on_this_machine(workers: int | None) -> Evaluator:
+    if workers is None:
+        # In a worker of a Pool, the cores are shared out already.
+        workers = 0 if multiprocessing.current_process().daemon else cpu_count()
+    if not 0 <= workers <= MAX_WORKERS:
+        raise InputError(f"workers = {workers}: it should be between 0 and {MAX_WORKERS}")
+    return LocalEvaluator(workers) if workers else InProcess()
 
 
-def call_in(worker: Worker, function: Callable[[T], R], item: T) -> R:
-    try:
-        return worker.call(function, item)
-    except WorkerLost:
-        raise MorphogenError("a worker process died; the machine may be short of memory") from None
+def finished(result: R) -> Future[R]:
+    future: Future[R] = Future()
+    future.set_result(result)
+    return future
 
 
-def attempt(worker: Worker, job: Job, timeout: float | None) -> Outcome:
-    timeout = timeout or _patience(job)
+def run_job(job: Job) -> Outcome:
+    # Imported here, so that a process that only hands jobs out never loads the compiler.
+    from morphogen.evaluation.rollout import rollout
+
+    return rollout(job)
+
+
+def attempt(worker: Caller, function: Callable[[T], R], item: T, timeout: float | None) -> R | Outcome:
+    """The result, or an outcome that says how the worker failed."""
     failure = Outcome("crashed", reason="the worker process died")
     # A second try keeps accidents, such as a suspended laptop, out of the results.
     for _ in range(2):
         try:
-            return worker.call(run_job, job, timeout=timeout)
+            return worker.call(function, item, timeout=timeout)
         except TimeoutError:
             failure = Outcome("timed_out", reason=f"no result within {timeout:.0f} s")
         except WorkerLost:
             continue
-        except (PicklingError, BrokenProcessPool) as error:
-            raise unsendable(job) from error
     return failure
 
 
-def unsendable(job: Job) -> MorphogenError:
-    return MorphogenError(
-        f"task '{job.rules.task.name}': its objective or terrain cannot be sent to a worker. "
-        "Keep open files, locks and the like inside the function, or use 0 workers"
-    )
+def _call(worker: Caller, function: Callable[[T], R], item: T) -> R:
+    result = attempt(worker, function, item, None)
+    if isinstance(result, Outcome):
+        raise MorphogenError("a worker process died twice; the machine may be short of memory")
+    return result
 
 
-def _patience(job: Job) -> float:
-    """Clock seconds after which a job counts as hung: far more than the largest body needs."""
-    steps = (job.rules.task.settle + job.rules.task.duration) * job.physics.hz
-    return 30 + steps * len(job.body.parts) * max(job.physics.iterations, 20) * 2e-5
+def patience(conditions: Conditions, parts: int) -> float:
+    """Clock seconds after which a job counts as hung."""
+    task, physics = conditions.rules.task, conditions.physics
+    iterations = (task.settle + task.duration) * physics.hz * max(physics.iterations, _FEWEST_ITERATIONS)
+    return _SECONDS_TO_START + iterations * parts * _SECONDS_FOR_AN_ITERATION

@@ -1,56 +1,116 @@
-"""Running one job: a robot's own controller through one episode."""
+"""Running one job: a creature through one episode. Importing this loads the compiler."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from morphogen.creature.brain import Network
+import numpy as np
+
+from morphogen.creature.brain import CONTROL_STEP, Brain, circuit_of
 from morphogen.evaluation.observers import Auditor, Recorder
 from morphogen.evaluation.outcome import Job, Outcome
-from morphogen.evaluation.stopping import hopeless_score
-from morphogen.physics.engines import open_simulation
-from morphogen.physics.settings import CONTROL_STEP
-from morphogen.physics.simulation import Diverged, Simulation
+from morphogen.physics.engine import Diverged, Engine
+from morphogen.physics.engines import engine_named
+from morphogen.registry import blamed_on
 from morphogen.tasks.episode import Episode
-from morphogen.tasks.scoring import score
+from morphogen.tasks.scoring import idle_earnings, score
+
+Observer = Callable[[Episode], None]
 
 _kept = threading.local()
 
 
-def run_job(job: Job, watch: Callable[[Episode], None] | None = None) -> Outcome:
-    """In the calling thread's own simulation, which is kept for its next job."""
-    engine, simulations = job.physics.engine, vars(_kept)
-    if engine not in simulations:
-        simulations[engine] = open_simulation(engine)
-    return rollout(job, simulations[engine], watch)
-
-
-def rollout(job: Job, simulation: Simulation, watch: Callable[[Episode], None] | None = None) -> Outcome:
-    """`watch` is called after settling and after each control step."""
-    network = Network(job.body, job.controller, CONTROL_STEP)
-    auditor = Auditor(job.body) if job.audited else None
+def rollout(job: Job, engine: Engine | None = None, watch: Observer | None = None) -> Outcome:
+    """`watch` is called after settling and after each control step. By default the thread's own engine is used."""
+    conditions = job.conditions
+    auditor = Auditor(job.creature.body) if job.audited else None
     recorder = Recorder() if job.recorded else None
     observers = [observer for observer in (auditor, recorder, watch) if observer]
-    scored = None
     try:
-        frequency = job.controller.frequency
-        episode = Episode(simulation, job.body, frequency, job.rules, job.physics, job.trial, job.audited)
-        while True:
-            for observer in observers:
-                observer(episode)
-            if episode.done or (job.bar and (scored := hopeless_score(episode, job.rules, job.bar))):
-                break
-            episode.step(network.step(episode.observation))
-        trace = episode.trace()
+        episode = Episode(
+            engine or _kept_engine(job),
+            job.creature,
+            conditions.rules,
+            conditions.physics,
+            conditions.trial,
+            metered=job.audited,
+            coarse=conditions.coarse,
+            tracked=bool(observers),
+        )
+        forecast = _play(episode, job, observers)
     except Diverged as error:
-        return Outcome("diverged", reason=str(error), engine_seconds=simulation.engine_seconds)
-    scored = scored or score(trace, job.rules)
+        return Outcome("diverged", reason=str(error))
+    trace = episode.trace()
+    scored = score(trace, conditions.rules)
+    fitness, terms = scored.fitness, scored.terms
+    if forecast is not None:
+        # The penalties so far still count.
+        terms = terms | {"forecast": forecast - sum(scored.earned.values())}
+        fitness += terms["forecast"]
+    idle = idle_earnings(trace, conditions.rules) if job.baselined else {}
     return Outcome(
-        status="ok",
-        fitness=scored.fitness,
+        status="ok" if forecast is None else "stopped",
+        fitness=fitness,
         speed=trace.speed,
-        terms=scored.terms,
+        terms=terms,
         measures=scored.measures | (auditor.measures if auditor else {}),
         simulated_seconds=episode.simulated_seconds,
-        engine_seconds=simulation.engine_seconds,
+        idle=sum(idle.values()),
+        gross_gain=sum(max(term - idle.get(name, 0.0), 0.0) for name, term in scored.earned.items()),
         trajectory=recorder.trajectory() if recorder else None,
     )
+
+
+def _kept_engine(job: Job) -> Engine:
+    name = job.conditions.physics.engine
+    own, engines = job.conditions.own_engines.get(name), vars(_kept)
+    if own:
+        return own()
+    if name not in engines:
+        engines[name] = engine_named(name)()
+    engine: Engine = engines[name]
+    return engine
+
+
+def _play(episode: Episode, job: Job, observers: Sequence[Observer]) -> float | None:
+    """Returns what the objective was set to pay, if the episode was cut short."""
+    body, controller = job.creature.body, job.creature.controller
+    circuit = circuit_of(body, controller)
+    with blamed_on("brain", _name_of(job.brain), "__init__"):
+        brain = job.brain and job.brain(body, controller)
+    own_checks = {} if job.bar is None else episode.stop_below(job.bar)
+    while True:
+        for observer in observers:
+            observer(episode)
+        if episode.done:
+            return episode.forecast
+        if job.bar is not None and episode.steps in own_checks:
+            forecast = _own_forecast(episode, job.bar, own_checks[episode.steps])
+            if forecast is not None:
+                return forecast
+        if brain:
+            episode.step(_commands(brain, episode))
+        else:
+            pause = min((step for step in own_checks if step > episode.steps), default=episode.length)
+            episode.run(circuit, 1 if observers else pause - episode.steps)
+
+
+def _own_forecast(episode: Episode, bar: float, share_needed: float) -> float | None:
+    """By the objective's own function; None if the episode should go on."""
+    rules, trace = episode.rules, episode.trace()
+    assert callable(rules.objective.forecast)
+    with blamed_on("objective", rules.task.objective.kind, "forecast"):
+        forecast = float(rules.objective.forecast(trace, rules.task.objective, episode.length * CONTROL_STEP))
+    idle = sum(idle_earnings(trace, rules).values())
+    return forecast if bar > idle and -np.inf < forecast - idle < share_needed * (bar - idle) else None
+
+
+def _commands(brain: Brain, episode: Episode) -> np.ndarray:
+    with blamed_on("brain", _name_of(type(brain)), "step"):
+        commands = np.asarray(brain.step(episode.observation.copy()), dtype=float)
+        if commands.shape != episode.readings.joints.shape or np.isnan(commands).any():
+            raise ValueError(f"it should return {len(episode.readings.joints)} numbers, one a joint, and no NaN")
+    return commands
+
+
+def _name_of(code: object) -> str:
+    return str(getattr(code, "__name__", "yours"))

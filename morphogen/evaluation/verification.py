@@ -1,6 +1,11 @@
-"""Checks of whether a score is real, or an artefact of the simulator or of luck."""
+"""Checks of whether a score is real, or an artefact of the simulator or of luck.
 
-from collections.abc import Callable, Iterator
+Fitness counts from what a statue would earn, so a constant added to an objective changes no verdict.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import fmean
@@ -9,17 +14,17 @@ from typing import Any
 import numpy as np
 
 from morphogen.creature.body import Body
-from morphogen.creature.controller import Controller
+from morphogen.creature.robot import Creature
 from morphogen.evaluation.evaluator import Evaluator
-from morphogen.evaluation.outcome import Job, Outcome, refusal
-from morphogen.physics.engines import installed_engines
-from morphogen.physics.settings import Physics
-from morphogen.seeds import Stream
-from morphogen.tasks.rules import Rules
+from morphogen.evaluation.outcome import Conditions, Job, Outcome, mean_score, refusal
+from morphogen.progress import tracked
 from morphogen.tasks.task import Task
-from morphogen.tasks.trial import draw_trial
 
 DEFAULT_TRIALS = 16
+
+_SIGNS = {">=": operator.ge, "<=": operator.le}
+_LEAST_GAIN = 0.02
+_MOST_FALLS = 0.25
 _LEAST_SHARES = {
     "finer_step": 0.85,
     "other_engine": 0.7,
@@ -27,6 +32,15 @@ _LEAST_SHARES = {
     "higher_friction": 0.5,
     "long_episode": 0.5,
 }
+_MOST_SHARES = {"motors_off": 0.1, "vacuum": 0.1}
+# By check: the auditor's measure, its bound and its unit.
+_AUDITS = {
+    "free_energy": ("free_energy", 0.3, "J/kg"),
+    "penetration": ("penetration", 0.03, "m"),
+    "joint_limits": ("beyond_limit", 0.1, "rad beyond"),
+}
+_MOST_BUZZ, _MOST_SKATING = 3.5, 0.5
+_FINER, _LONGER, _SLIPPERIER, _STICKIER = 2, 3, 0.8, 1.2
 
 
 @dataclass(frozen=True)
@@ -36,7 +50,17 @@ class Check:
     """None if it could not be measured, which counts as a failure."""
     passed: bool
     rule: str
+    """The comparison, the bound and the unit."""
     task: str
+
+    @property
+    def shown(self) -> str:
+        """The value, with as many decimals as it takes to see on which side of the bound it lies."""
+        if self.value is None:
+            return "-"
+        sign, bound, *_ = self.rule.split()
+        texts = (f"{self.value:.{decimals}f}" for decimals in range(2, 18))
+        return next((text for text in texts if _SIGNS[sign](float(text), float(bound)) == self.passed), str(self.value))
 
 
 @dataclass(frozen=True)
@@ -50,52 +74,54 @@ class Verdict:
     def summary(self) -> dict[str, Any]:
         return {"passed": self.passed, "checks": [vars(check).copy() for check in self.checks]}
 
+    @classmethod
+    def of(cls, summary: dict[str, Any]) -> "Verdict":
+        return cls(tuple(Check(**check) for check in summary["checks"]))
+
 
 def run_checks(
-    body: Body, controller: Controller, task: Task, physics: Physics, trials: int, seed: int, evaluator: Evaluator
-) -> list[Check]:
-    if refused := refusal(body):
-        return [Check("penetration", None, False, str(refused.reason), task.name)]
-    batches = _batches(body, controller, task, physics, trials, seed)
-    outcomes = evaluator.run(job for jobs in batches.values() for job in jobs)
-    results = {name: list(islice(outcomes, len(jobs))) for name, jobs in batches.items()}
+    creature: Creature, held_out: Sequence[Conditions], repeated: int, evaluator: Evaluator
+) -> tuple[list[Check], list[Outcome]]:
+    """The checks, and the outcomes of the `held_out` trials. The first `repeated` of those are varied."""
+    task = held_out[0].rules.task
+    if refused := refusal(creature.body):
+        return [Check("penetration", None, False, str(refused.reason), task.name)], [refused] * len(held_out)
+    usual = [Job(creature, each, baselined=True) for each in held_out]
+    batches = {"held_out": usual} | (_variations(usual[:repeated]) if repeated else {})
+    jobs = [job for batch in batches.values() for job in batch]
+    outcomes = tracked(evaluator.run(jobs), "verifying" if repeated else "held-out trials", len(jobs))
+    results = {name: list(islice(outcomes, len(batch))) for name, batch in batches.items()}
     checks = []
-    for name, value, sign, bound, unit in _readings(results, body, task):
-        passed = value is not None and (value >= bound if sign == ">=" else value <= bound)
-        checks.append(Check(name, value, passed, f"{sign} {bound:g} {unit}".strip(), task.name))
-    return checks
+    for name, value, sign, bound, unit in _readings(results, creature.body, task) if repeated else ():
+        passed = value is not None and _SIGNS[sign](value, bound)
+        checks.append(Check(name, value, passed, f"{sign} {bound:.15g} {unit}".strip(), task.name))
+    return checks, results["held_out"]
 
 
-def _batches(
-    body: Body, controller: Controller, task: Task, physics: Physics, trials: int, seed: int
-) -> dict[str, list[Job]]:
-    """The episodes to run. Each variation reuses the held-out trials, so the two compare in pairs."""
-    rules = Rules.of(task)
-    held_out = [
-        Job(body, controller, rules, physics, draw_trial(task, seed, number, Stream.VERIFY)) for number in range(trials)
-    ]
-    half, few = held_out[: (trials + 1) // 2], held_out[: (trials + 3) // 4]
+def _variations(usual: list[Job]) -> dict[str, list[Job]]:
+    """Each reuses the first of the usual trials, so the two compare in pairs."""
+    creature, rules, physics = usual[0].creature, usual[0].conditions.rules, usual[0].conditions.physics
+    half, few = usual[: math.ceil(len(usual) / 2)], usual[: math.ceil(len(usual) / 4)]
 
-    def under(**changes: object) -> Rules:
-        return replace(rules, task=task.model_copy(update=changes))
+    def under(jobs: list[Job], **changes: Any) -> list[Job]:
+        return [replace(job, conditions=replace(job.conditions, **changes)) for job in jobs]
 
-    limp = replace(body, parts=tuple(replace(p, joint=p.joint and replace(p.joint, torque=0.0)) for p in body.parts))
+    limp = tuple(replace(part, joint=part.joint and replace(part.joint, torque=0.0)) for part in creature.body.parts)
+    unpowered = replace(creature, body=replace(creature.body, parts=limp))
     batches = {
-        "held_out": held_out,
-        "finer_step": [replace(job, physics=physics.model_copy(update={"hz": 2 * physics.hz})) for job in held_out],
-        "long_episode": [replace(job, rules=under(duration=3 * task.duration)) for job in half],
-        "motors_off": [replace(job, body=limp) for job in few],
+        "long_episode": under(half, rules=rules.lasting(_LONGER * rules.task.duration)),
+        "finer_step": under(usual, physics=physics.model_copy(update={"hz": _FINER * physics.hz})),
         "audit": [replace(job, audited=True) for job in few],
+        "motors_off": [replace(job, creature=unpowered) for job in few],
+        "other_engine": under(half, physics=physics.in_other_engine()),
     }
-    if (other := physics.in_other_engine()).engine in installed_engines():
-        batches["other_engine"] = [replace(job, physics=other) for job in half]
     ground = rules.ground(np.random.default_rng(0))
     if ground.fluid is not None:
         vacuum = replace(ground, fluid=0.0)
-        return batches | {"vacuum": [replace(job, rules=replace(rules, terrain=lambda *_: vacuum)) for job in few]}
-    low, high = task.terrain.friction
-    for name, friction in (("lower_friction", 0.8 * low), ("higher_friction", 1.2 * high)):
-        batches[name] = [replace(job, trial=replace(job.trial, friction=friction)) for job in half]
+        return batches | {"vacuum": under(few, rules=replace(rules, terrain=lambda *_: vacuum))}
+    low, high = rules.task.terrain.friction
+    for name, friction in (("lower_friction", _SLIPPERIER * low), ("higher_friction", _STICKIER * high)):
+        batches[name] = [under([job], trial=replace(job.conditions.trial, friction=friction))[0] for job in half]
     return batches
 
 
@@ -105,36 +131,33 @@ def _readings(
     """Each check's name, value, comparison, bound and unit."""
     held_out = results["held_out"]
 
-    def share(name: str, value: Callable[[Outcome], float]) -> float | None:
-        usual = fmean(map(value, held_out[: len(results[name])]))
-        return fmean(map(value, results[name])) / usual if usual > 0 else None
+    def share(name: str, value: Callable[[Outcome], float | None]) -> float | None:
+        usual, varied = (mean_score(map(value, batch)) for batch in (held_out[: len(results[name])], results[name]))
+        return varied / usual if varied is not None and usual is not None and usual > 0 else None
 
     def measured(name: str, batch: str, combine: Callable[[list[float]], float]) -> float | None:
         values = [outcome.measures[name] for outcome in results[batch] if outcome.status == "ok"]
-        return combine(values) if values else None
+        return combine(values) if len(values) == len(results[batch]) else None
 
     everything = [outcome for name, batch in results.items() if name != "motors_off" for outcome in batch]
-    yield "held_out", fmean(map(_fitness, held_out)), ">=", 0.02, "fitness"
+    least_fitness = fmean(outcome.idle for outcome in held_out) + _LEAST_GAIN
+    yield "held_out", mean_score(outcome.fitness for outcome in held_out), ">=", round(least_fitness, 9), "fitness"
     yield "failed_trials", float(sum(outcome.status != "ok" for outcome in everything)), "<=", 0, ""
-    yield "falls", measured("fell", "held_out", fmean), "<=", 0.25, "of trials"
+    yield "falls", measured("fell", "held_out", fmean), "<=", _MOST_FALLS, "of trials"
     for name, least in _LEAST_SHARES.items():
         if name in results:
-            yield name, share(name, _fitness), ">=", least, "of fitness"
-    for name in ("motors_off", "vacuum"):
+            yield name, share(name, lambda outcome: outcome.gain), ">=", least, "of fitness"
+    for name, most in _MOST_SHARES.items():
         if name in results:
-            yield name, share(name, _gains), "<=", 0.1, "of gains"
-    yield "free_energy", measured("free_energy", "audit", max), "<=", 0.3, "J/kg"
-    yield "penetration", measured("penetration", "audit", max), "<=", 0.03, "m"
-    yield "joint_limits", measured("beyond_limit", "audit", max), "<=", 0.1, "rad beyond"
-    yield "buzzing", measured("joint_frequency", "held_out", fmean), "<=", 3.5, "Hz"
-    yield "skating", measured("skating", "held_out", fmean), "<=", max(0.5, task.objective.skate), "of progress"
+            yield name, share(name, lambda outcome: outcome.gross_gain), "<=", most, "of gains"
+    for name, (measure, bound, unit) in _AUDITS.items():
+        yield name, measured(measure, "audit", max), "<=", bound, unit
+    yield "buzzing", measured("joint_frequency", "held_out", fmean), "<=", _MOST_BUZZ, "Hz"
+    yield (
+        "skating",
+        measured("skating", "held_out", fmean),
+        "<=",
+        max(_MOST_SKATING, task.objective.skate),
+        "of progress",
+    )
     yield "strength", body.strength, "<=", task.objective.strength, "N m/m2"
-
-
-def _fitness(outcome: Outcome) -> float:
-    return outcome.fitness or 0.0
-
-
-def _gains(outcome: Outcome) -> float:
-    """What was earned before any penalty."""
-    return sum(term for term in outcome.terms.values() if term > 0)

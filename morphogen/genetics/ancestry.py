@@ -1,17 +1,19 @@
 """How a champion came about: its ancestors, and the origins of its genes."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from morphogen.creature.robot import Robot
-from morphogen.runs.champion import as_robot
-from morphogen.runs.run import Run, experiment_at
-from morphogen.runs.store.database import transaction
-from morphogen.runs.store.generations import load_individual
+from morphogen.encodings.developmental.genes import Gene
+from morphogen.runs.champion import robots_of
+from morphogen.runs.provenance import record_at
+from morphogen.runs.run import Run
+from morphogen.runs.store import queries
+from morphogen.runs.store.database import reading
 
 MOST_ANCESTORS = 12
-_LAST_FITNESS = "SELECT individual, fitness, max(generation) FROM members GROUP BY individual"
 _ADDING_OPERATORS = ("duplicate", "add_random", "connect", "add_neuron", "add_part")
+_ESTIMATES = {"screen": "screened at", "forecast": "forecast", "unknown": "about"}
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,14 @@ class Ancestor:
     generation: int
     robot: Robot
     fitness: float | None
+    basis: str | None
+    """How the fitness was obtained."""
 
     @property
     def caption(self) -> str:
-        fitness = "" if self.fitness is None else f", fitness {self.fitness:.2f}"
-        return f"generation {self.generation}{fitness}"
+        if self.fitness is None:
+            return f"generation {self.generation}"
+        return f"generation {self.generation}, {_ESTIMATES.get(self.basis or '', 'fitness')} {self.fitness:.2f}"
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,15 @@ def ancestors(run: Run, generation: int | None = None) -> list[Ancestor]:
     """
     identity: int | None = run.champion_id(generation)
     line = []
-    with transaction(run.folder) as database:
-        fitnesses = {row[0]: row[1] for row in database.execute(_LAST_FITNESS)}
-        while identity is not None:
-            individual = load_individual(database, identity)
-            robot = as_robot(individual, experiment_at(database, individual.born))
-            line.append(Ancestor(individual.born, robot, fitnesses[identity]))
+    with reading(run.folder) as database:
+        showings = queries.last_showings(database)
+        while identity is not None and (individual := queries.load_individual(database, identity)):
+            (robot,) = robots_of(database, [identity], record_at(database, individual.born))
+            shown = showings[identity]
+            fitness, basis = (
+                (shown["judged_fitness"], "judge") if shown["judged_trials"] else (shown["fitness"], shown["basis"])
+            )
+            line.append(Ancestor(individual.born, robot, fitness, basis))
             identity = individual.parents[0] if individual.parents else None
     line.reverse()
     plans = [[(part.name, part.gene) for part in each.robot.body.parts] for each in line]
@@ -53,17 +61,18 @@ def ancestors(run: Run, generation: int | None = None) -> list[Ancestor]:
     return [changes[round(n * (len(changes) - 1) / max(count - 1, 1))] for n in range(count)]
 
 
-def gene_origins(run: Run, robot: Robot) -> dict[int, Origin]:
-    """When each of the robot's genes arose and from which, with the lost genes that link them."""
-    genes = robot.genome.genes if robot.genome else ()
-    # Genes that no mutation made were there from the start.
-    known = {gene.marking: Origin(0, gene.source) for gene in genes}
-    with transaction(run.folder) as database:
-        for born, text in database.execute("SELECT born, mutations FROM individuals ORDER BY id DESC"):
-            for mutation in json.loads(text):
+def gene_origins(run: Run, genes: Sequence[Gene]) -> dict[int, Origin]:
+    """When each of these genes arose and from which, with the lost genes that link them."""
+    arisen: dict[int, Origin] = {}
+    with reading(run.folder) as database:
+        for birth in queries.births(database):
+            for mutation in birth.mutations:
                 if mutation["operator"] in _ADDING_OPERATORS:
                     sources = mutation["sources"] or [None] * len(mutation["genes"])
-                    known |= {m: Origin(born, source) for m, source in zip(mutation["genes"], sources, strict=True)}
+                    for new, source in zip(mutation["genes"], sources, strict=True):
+                        arisen.setdefault(new, Origin(birth.born, source))
+    # Genes that no mutation made were there from the start.
+    known = {gene.marking: Origin(0, gene.source) for gene in genes} | arisen
     origins: dict[int, Origin] = {}
     for gene in genes:
         marking: int | None = gene.marking

@@ -1,34 +1,41 @@
 """Any task, with any robot, as a Gymnasium environment."""
 
 from collections.abc import Callable, Mapping
-from contextlib import closing
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
+from gymnasium.utils import RecordConstructorArgs
 
-from morphogen.creature.brain import Floats, Network, observation_names
-from morphogen.errors import InputError, suggest
-from morphogen.evaluation.outcome import refusal
-from morphogen.evaluation.worker import Worker
-from morphogen.physics.engines import open_simulation
-from morphogen.physics.settings import CONTROL_HZ, CONTROL_STEP
-from morphogen.physics.simulation import Diverged, Simulation
+from morphogen.arguments import check_type, checked
+from morphogen.creature.body import overlap_in
+from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP
+from morphogen.creature.geometry import Floats
+from morphogen.creature.network import Network
+from morphogen.creature.senses import observation_names
+from morphogen.errors import InputError, MorphogenError, suggest
+from morphogen.physics.engine import Diverged, Engine
+from morphogen.physics.engines import engine_named
+from morphogen.runs.heredity import creature_of
 from morphogen.runs.lookup import RobotLike, conditions_for, label_of, load_robot
+from morphogen.schema import flatten, merge
 from morphogen.tasks.episode import Episode
 from morphogen.tasks.objectives import Terms
 from morphogen.tasks.scoring import score
 from morphogen.tasks.task import TaskLike
-from morphogen.tasks.trial import draw_trial
 from morphogen.views.films.raytrace import draw
 from morphogen.views.films.scene import Scene, posed, span_of
-from morphogen.views.window.playback import Playback
-from morphogen.views.window.replay import open_window_in
-from morphogen.views.window.window import Window
+
+if TYPE_CHECKING:
+    from morphogen.views.window.playback import Playback
 
 _OBSERVATION_BOUND = 10.0
+_SPAN_WITH_A_TARGET = 2
 
 
 class LocomotionEnv(gymnasium.Env[Floats, Any]):
@@ -40,6 +47,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
 
     metadata: dict[str, Any] = {"render_modes": ["human", "rgb_array"], "render_fps": CONTROL_HZ}  # noqa: RUF012
 
+    @checked
     def __init__(
         self,
         task: TaskLike | None = None,
@@ -53,25 +61,37 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         if render_mode not in (None, *modes):
             raise InputError(f"there is no render mode '{render_mode}'; {suggest(str(render_mode), modes)}")
         self.robot = load_robot(robot)
-        self._rules, self._physics = conditions_for(self.robot, task, settings)
-        if refused := refusal(self.robot.body):
-            raise InputError(f"{label_of(robot)}: {refused.reason}; move them apart")
+        self._conditions = conditions_for(self.robot, task, settings)
+        self._duration_is_set = "task.duration" in flatten(merge({}, settings or {}))
+        if overlap := overlap_in(self.robot.body):
+            raise InputError(f"{label_of(robot)}: {overlap}; move them apart")
         self.render_mode, self._image_size = render_mode, (width, height)
         self.observation_names = observation_names(self.robot.body)
-        shape = (len(self.observation_names),)
-        self.observation_space = Box(-_OBSERVATION_BOUND, _OBSERVATION_BOUND, shape, np.float64)
-        self.action_space = Box(-1.0, 1.0, (len(self.robot.body.joints),), np.float32)
-        self._simulation: Simulation | None = None
-        self._window: Window | None = None
+        self.observation_space = Box(
+            -_OBSERVATION_BOUND, _OBSERVATION_BOUND, (len(self.observation_names),), np.float64
+        )
+        self._action_shape = (len(self.robot.body.joints),)
+        self.action_space = Box(-1.0, 1.0, self._action_shape, np.float32)
+        self._engine: Engine | None = None
         self._episode: Episode | None = None
-        self._show: Callable[[Episode], None] | None = None
+        self._playback: Playback | None = None
         self._seed: int | None = None
         self._trial = 0
+        self._actions: list[Floats] = []
         self._paid: Terms | None = None
+
+    @property
+    def episode_steps(self) -> int:
+        return round(self._conditions.rules.task.duration * CONTROL_HZ)
+
+    def limit_episodes(self, steps: int) -> None:
+        """Make episodes that long, unless the settings ask for shorter ones."""
+        if steps < self.episode_steps or (steps > self.episode_steps and not self._duration_is_set):
+            self._conditions = replace(self._conditions, rules=self._conditions.rules.lasting(steps * CONTROL_STEP))
 
     def own_controller(self) -> Callable[[Floats], Floats]:
         """The robot's network as a policy. It has memory, so take a new one for each episode."""
-        return Network(self.robot.body, self.robot.controller, CONTROL_STEP).step
+        return Network(self.robot.body, self.robot.controller).step
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Floats, dict[str, Any]]:
         """A seed starts at its trial 0, and later resets count on. `options={"trial": n}` picks one."""
@@ -79,80 +99,130 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         self._trial += 1
         if seed is not None or self._seed is None:
             self._seed, self._trial = int(self.np_random.integers(2**63)) if seed is None else seed, 0
-        self._trial = (options or {}).get("trial", self._trial)
-        self._simulation = self._simulation or self._connect()
-        trial = draw_trial(self._rules.task, self._seed, self._trial)
-        body, frequency = self.robot.body, self.robot.controller.frequency
-        self._episode = Episode(self._simulation, body, frequency, self._rules, self._physics, trial)
-        self._paid = {}
-        return self._observe(self._episode), {"trial": self._trial}
+        chosen = (options or {}).get("trial", self._trial)
+        check_type(chosen, int, "reset(): options['trial']")
+        if chosen < 0:
+            raise InputError(f"reset(): options['trial'] = {chosen}: it should be 0 or more")
+        self._trial, self._actions, self._paid = chosen, [], {}
+        try:
+            episode = self._begin()
+        except Diverged as error:
+            raise MorphogenError(f"the robot '{self.robot.name}' cannot be set down: {error}") from None
+        if self.render_mode == "human" and self._playback is None:
+            from morphogen.views.window.replay import playback_here
+
+            self._playback = playback_here()
+        return self._observe(episode), {"trial": self._trial}
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         episode, paid = self._episode, self._paid
         if episode is None or paid is None:
             raise ResetNeeded("call reset() to start an episode")
-        commands = np.asarray(action, dtype=np.float64)
-        if commands.shape != self.action_space.shape or np.isnan(commands).any():
-            raise InputError(f"an action should be {len(self.robot.body.joints)} numbers, one a joint, and no NaN")
+        self._actions.append(commands := self._commands(action))
         info: dict[str, Any] = {}
+        terminated = truncated = False
         try:
             # A body that fell while it settled is scored without a step, as in `evaluate`.
-            if not episode.done:
-                episode.step(np.minimum(np.maximum(commands, -1.0), 1.0))
+            episode.step(commands)
             if episode.done:
+                terminated, truncated = episode.fell, not episode.fell
                 trace = episode.trace()
-                scored = score(trace, self._rules)
-                earned = scored.terms
+                scored = score(trace, episode.rules)
+                earned = dict.fromkeys(paid, 0.0) | scored.terms
                 info = {"status": "ok", "fitness": scored.fitness, "speed": trace.speed, "measures": scored.measures}
             else:
-                earned = self._earned_so_far(episode, paid)
+                earned = _earned_so_far(episode, paid)
         except Diverged:
+            terminated = True
             earned, info = {name: min(total, 0.0) for name, total in paid.items()}, {"status": "diverged"}
-        info["terms"] = {name: total - paid.get(name, 0.0) for name, total in earned.items()}
-        terminated = episode.fell or info.get("status") == "diverged"
-        truncated = episode.done and not terminated
+        terms = info["terms"] = {name: total - paid.get(name, 0.0) for name, total in earned.items()}
         self._paid = None if terminated or truncated else earned
-        return self._observe(episode), float(sum(info["terms"].values())), terminated, truncated, info
+        return self._observe(episode), float(sum(terms.values())), terminated, truncated, info
 
     def render(self) -> Any:
         if self.render_mode != "rgb_array" or self._episode is None:
             return None
-        simulation, target, body = self._episode.simulation, self._episode.goal.target, self.robot.body
+        episode, body = self._episode, self.robot.body
+        parts, ground = episode.readings.parts, episode.scene.ground
         scene = Scene(
-            *posed(body, *simulation.part_motion()[:2]),
-            np.array(simulation.centre_of_mass()),
-            span_of(body) * (1 if target is None else 2),
-            blocks=simulation.blocks(),
-            slope=simulation.ground.slope,
-            water=simulation.ground.fluid is not None,
-            target=None if target is None else np.array(target),
+            *posed(body, parts["centre"], parts["axis"]),
+            episode.centre,
+            span_of(body) * (1 if episode.target is None else _SPAN_WITH_A_TARGET),
+            blocks=episode.scene.blocks(),
+            slope=ground.slope,
+            water=ground.fluid is not None,
+            target=episode.target,
         )
         return np.array(draw(scene, *self._image_size))
 
     def close(self) -> None:
-        for resource in (self._simulation, self._window):
+        for resource in (self._engine, self._playback):
             if resource:
                 resource.close()
-        self._simulation = self._window = self._episode = None
+        self._engine = self._playback = self._episode = None
 
-    def _connect(self) -> Simulation:
-        if self.render_mode == "human":
-            # A trial run elsewhere, because a window that fails to open ends its process.
-            with closing(Worker()) as worker:
-                open_window_in(worker)
-            self._window = Window()
-            self._show = Playback(self._window, interactive=False)
-        return open_simulation(self._physics.engine)
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy gets an engine of its own, and no window."""
+        return vars(self) | {"_engine": None, "_playback": None, "_episode": self._episode is not None}
 
-    def _earned_so_far(self, episode: Episode, paid: Terms) -> Terms:
-        match self._rules.task.objective.kind:
-            case "travel":
-                return {"progress": episode.progress() / (episode.length * CONTROL_STEP)}
-            case "jump":
-                return {"height": max(paid.get("height", 0.0), episode.clearance)}
-        return {}
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """No engine can be copied exactly, so the copy plays the episode again up to where it stands."""
+        vars(self).update(state, _episode=None, _actions=list(state["_actions"]))
+        if state["_episode"]:
+            episode = self._begin()
+            with suppress(Diverged):
+                for commands in self._actions:
+                    episode.step(commands)
+
+    def _begin(self) -> Episode:
+        assert self._seed is not None
+        conditions = self._conditions.in_trial(self._seed, self._trial)
+        name = conditions.physics.engine
+        self._engine = self._engine or (conditions.own_engines.get(name) or engine_named(name))()
+        self._episode = None
+        self._episode = Episode(
+            self._engine, creature_of(self.robot), conditions.rules, conditions.physics, conditions.trial, tracked=True
+        )
+        return self._episode
+
+    def _commands(self, action: Any) -> Floats:
+        try:
+            commands = np.array(action, dtype=np.float64)
+        except (TypeError, ValueError):
+            commands = None
+        # NaN alone differs from itself, and this finds it several times as fast as `isnan` does.
+        if commands is None or commands.shape != self._action_shape or (size := commands.dot(commands)) != size:
+            raise InputError(f"an action should be {self._action_shape[0]} numbers, one a joint, and no NaN")
+        return commands
 
     def _observe(self, episode: Episode) -> Floats:
-        if self._show:
-            self._show(episode)
+        if self._playback:
+            self._playback(episode)
         return np.minimum(np.maximum(episode.observation, -_OBSERVATION_BOUND), _OBSERVATION_BOUND)
+
+
+def _earned_so_far(episode: Episode, paid: Terms) -> Terms:
+    """An objective that is forecast from a quantity is paid as that quantity grows."""
+    match episode.rules.objective.forecast:
+        case "progress":
+            return {"progress": episode.progress / (episode.length * CONTROL_STEP)}
+        case "height":
+            return {"height": max(paid.get("height", 0.0), float(episode.readings.whole[0]["clearance"]))}
+    return {}
+
+
+class EpisodeLength(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+    """Makes `max_episode_steps` the length of the task, so that the last step still settles the score."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        assert isinstance(env.unwrapped, LocomotionEnv)
+        self._inner = env.unwrapped
+        if env.spec and env.spec.max_episode_steps:
+            self._inner.limit_episodes(env.spec.max_episode_steps)
+
+    @property
+    def spec(self) -> EnvSpec | None:  # type: ignore[override]
+        spec = super().spec
+        return spec and replace(spec, max_episode_steps=self._inner.episode_steps)

@@ -41,15 +41,8 @@ def counterparts(genome: Sequence[G], relatives: Sequence[Sequence[G]], by_marki
     return [(gene, found[gene.marking]) for gene in genome]
 
 
-def compatibility_distance(
-    first: Sequence[G],
-    second: Sequence[G],
-    difference: Callable[[G, G], float],
-    unmatched_weight: float,
-    difference_weight: float,
-) -> float:
-    """Weighs the number of disjoint and excess genes with the mean difference of matching ones."""
+def separation(first: Sequence[G], second: Sequence[G], difference: Callable[[G, G], float]) -> tuple[int, float]:
+    """The number of disjoint and excess genes, and the mean difference of the matching ones."""
     right = {gene.marking: gene for gene in second}
     differences = [difference(gene, right[gene.marking]) for gene in first if gene.marking in right]
-    unmatched = len(first) + len(second) - 2 * len(differences)
-    return unmatched_weight * unmatched + difference_weight * sum(differences) / max(len(differences), 1)
+    return len(first) + len(second) - 2 * len(differences), sum(differences) / max(len(differences), 1)

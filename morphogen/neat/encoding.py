@@ -1,8 +1,7 @@
 """All that the core needs to know about an encoding."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 from morphogen.neat.markings import G, Markings
 from morphogen.seeds import Rng
@@ -13,14 +12,25 @@ class Mutation:
     """The record of one operator at work."""
 
     operator: str
-    genes: tuple[int, ...]
+    genes: tuple[int, ...] = ()
     """Markings of the genes that it made, changed or removed."""
     sources: tuple[int, ...] = ()
     """For a duplication, the marking of each copy's source."""
 
 
+class Packed(NamedTuple):
+    """A genome as it travels and is stored. Choosing parents needs no more of it than its markings."""
+
+    data: bytes
+    markings: tuple[int, ...]
+
+
 class Encoding(Protocol[G]):
-    """A genome is a tuple of genes in order of marking."""
+    """A genome is a tuple of genes in order of marking.
+
+    `population.refine` takes effect only if there is also a method `refine(gene, counterparts, rng)`. It
+    returns a gene near the mean of that gene and its counterparts in relatives, of which there may be none.
+    """
 
     @property
     def max_genes(self) -> int:
@@ -37,11 +47,3 @@ class Encoding(Protocol[G]):
 
     def difference(self, first: G, second: G) -> float:
         """How far apart two genes with the same marking are; 0 if they are equal."""
-
-
-@runtime_checkable
-class Refining(Protocol[G]):
-    """What an encoding can offer besides. Without it, `population.refine` has no effect."""
-
-    def refine(self, gene: G, counterparts: Sequence[G], rng: Rng) -> G:
-        """A gene near the mean of `gene` and its counterparts in relatives, of which there may be none."""

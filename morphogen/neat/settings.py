@@ -8,9 +8,9 @@ from morphogen.schema import Settings, Share
 class PopulationSettings(Settings):
     """Species, sharing and breeding."""
 
-    size: int = Field(default=100, ge=2, le=100_000)
+    size: int = Field(default=60, ge=2, le=100_000)
     """Individuals in each generation."""
-    species: int = Field(default=7, ge=1, le=10_000)
+    species: int = Field(default=4, ge=1, le=10_000)
     """Number of species that the compatibility threshold steers toward."""
     threshold: float = Field(default=4.0, gt=0, le=1e6)
     """Compatibility threshold of the first generation."""
@@ -22,18 +22,22 @@ class PopulationSettings(Settings):
     """Compatibility distance for each unit of mean difference between matching genes."""
     pressure: float = Field(default=4.0, gt=0, le=20)
     """Power to which ranks are raised before sharing; higher gives the best species more offspring."""
-    warm_up: int = Field(default=50, ge=0)
+    warm_up: int = Field(default=30, ge=0)
     """Generations over which the pressure rises from 1, so that rival species get time to mature."""
     survival: float = Field(default=0.2, gt=0, le=1)
     """Share of each species, from its best down, that may breed."""
     elites: int = Field(default=1, ge=0, le=1000)
     """Best members of each species that survive unchanged."""
+    proof: int = Field(default=3, ge=1, le=1000)
+    """Trials that a member needs before it can displace an elite, or set its species' record."""
     stagnation: int = Field(default=15, ge=1)
     """Generations without improvement after which a species dies out, unless it is among the two best."""
-    refine: Share = 0.35
+    refine: Share = 0.5
     """Share of offspring that take the mean of their parent and its relatives, with a slight change to every trait."""
     relatives: int = Field(default=5, ge=0, le=1000)
     """Most other breeders of the species that count toward that mean."""
+    stride: float = Field(default=1.0, ge=0, le=1)
+    """A refined child also moves by up to this many times the difference between a breeder and a poorer member."""
     crossover: Share = 0.12
     """Share of the other offspring that come from two parents, with each matching gene taken whole from either."""
     blend: Share = 0.4
@@ -42,3 +46,7 @@ class PopulationSettings(Settings):
     """Share of crossovers whose second parent comes from any species."""
     align_by_markings: bool = True
     """Whether parents' genes are paired by marking; if not, as a control, by their place in the genome."""
+
+    def distance(self, unmatched: int, difference: float) -> float:
+        """The compatibility distance of two genomes, from their separation."""
+        return self.unmatched_weight * unmatched + self.difference_weight * difference

@@ -4,6 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from morphogen.creature.geometry import Floats
+
+
+def ranks(values: Sequence[float], ascending: Floats) -> Floats:
+    """From 0 to 1, among all values in `ascending`. Ties get the middle of the ranks that they span."""
+    return (np.searchsorted(ascending, values, "left") + np.searchsorted(ascending, values, "right")) / (
+        2 * len(ascending)
+    )
+
 
 def offspring_quotas(fitnesses: Sequence[Sequence[float]], total: int, pressure: float) -> list[int]:
     """Divide `total` places among species, given the fitness of each one's members.
@@ -14,9 +23,7 @@ def offspring_quotas(fitnesses: Sequence[Sequence[float]], total: int, pressure:
     everyone = np.sort(np.concatenate(fitnesses))
     shares = np.empty(len(fitnesses))
     for index, members in enumerate(fitnesses):
-        # Ties get the middle of the ranks that they span.
-        rank = np.searchsorted(everyone, members, "left") + np.searchsorted(everyone, members, "right")
-        shares[index] = np.mean((rank / (2 * len(everyone))) ** pressure)
+        shares[index] = np.mean(ranks(members, everyone) ** pressure)
     exact = total * shares / shares.sum()
     quotas = np.floor(exact).astype(int)
     quotas[np.argsort(quotas - exact, kind="stable")[: total - quotas.sum()]] += 1

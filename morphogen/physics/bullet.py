@@ -1,34 +1,38 @@
-"""One body on its ground in PyBullet."""
+"""The engine PyBullet."""
 
-import time
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import weakref
+from typing import Any
 
 import numpy as np
 
-from morphogen.creature.brain import Floats
-from morphogen.creature.geometry import Vector, add, dot
+from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.geometry import Vector, add
 from morphogen.physics.bullet_scene import add_body, add_ground, head_to_body
+from morphogen.physics.drag import Water, immerse, water_around
+from morphogen.physics.engine import CLEARANCE, FARTHEST_CLEARANCE, PENETRATION, POSES, VELOCITIES, Readings
 from morphogen.physics.native import pybullet
-from morphogen.physics.settings import CONTROL_HZ, Physics
-from morphogen.physics.simulation import FARTHEST_CLEARANCE, Pose, Simulation
+from morphogen.physics.scene import Scene
+from morphogen.physics.settings import Physics
 
-if TYPE_CHECKING:
-    from morphogen.physics.drag import Water
+_BASE = -1
+# Places in the tuples that the engine returns for a contact, and for a link.
+_OTHER_BODY, _LINK, _POINT, _DISTANCE, _NORMAL_FORCE = 2, 3, 5, 8, 9
+_POSITION, _ORIENTATION, _VELOCITY, _SPIN = 0, 1, 6, 7
 
 
-class BulletSimulation(Simulation):
+class BulletEngine:
     def __init__(self) -> None:
         self.client: int = pybullet.connect(pybullet.DIRECT)
+        # A connection holds 36 MB, so it also ends when its owner is dropped.
+        self._disconnect = weakref.finalize(self, _disconnect, self.client)
 
     def close(self) -> None:
-        if pybullet.isConnected(self.client):
-            pybullet.disconnect(self.client)
+        self._disconnect()
 
-    def _build(self, physics: Physics, friction: float, pose: Pose) -> None:
-        client, body = self.client, self.body
+    def build(self, scene: Scene, physics: Physics) -> Readings:
+        client, body = self.client, scene.body
         # The engine takes all steps of a control step in one call, unless we act between them.
-        self._calls = physics.hz // CONTROL_HZ if self._metered or self.ground.fluid is not None else 1
+        self._calls = physics.hz // CONTROL_HZ if scene.metered or scene.ground.fluid is not None else 1
         self._call_time = 1 / (CONTROL_HZ * self._calls)
         substeps = physics.hz // CONTROL_HZ // self._calls
         # Only a full reset repeats bit for bit, and it also clears most of these parameters.
@@ -41,24 +45,34 @@ class BulletSimulation(Simulation):
             deterministicOverlappingPairs=1,
             physicsClientId=client,
         )
-        pybullet.setGravity(0, 0, -self.gravity, physicsClientId=client)
-        self.ground_ids = add_ground(client, self.ground, friction, self.ground_pose, drawn=False)
-        self.robot = add_body(client, body, pose, drawn=False)
+        pybullet.setGravity(0, 0, -scene.gravity, physicsClientId=client)
+        self._ground = add_ground(client, scene, drawn=False)
+        self.robot = add_body(client, scene, drawn=False)
 
         self._joints = list(range(len(body.joints)))
         # The engine multiplies a motor's force by the substeps, and applies its gain in each.
         self._forces = [joint.torque / substeps for joint in body.joints]
         self._gains = [1 / (physics.hz * physics.servo_time)] * len(self._joints)
-        self._masses = [part.mass_and_inertia(body.density)[0] for part in body.parts]
         self._head_to_body = head_to_body(body)
-        self._joint_speeds = np.zeros(len(self._joints))
+        self._metered = scene.metered and bool(self._joints)
 
-    def step(self, targets: Floats) -> None:
+        readings = Readings.of(body)
+        self._parts = readings.parts
+        # A view of each field, as looking one up by name takes as long as a call to the engine.
+        self._out = {name: records[name] for records in readings for name in records.dtype.names or ()}
+        self._water: Water | None = None
+        self._read_head()
+        if scene.ground.fluid is not None:
+            self.read(POSES)
+            self._water = water_around(body, readings.parts, scene.ground.fluid, self._call_time)
+        return readings
+
+    def step(self, sliding: bool) -> None:
         pybullet.setJointMotorControlArray(
             self.robot,
             self._joints,
             pybullet.POSITION_CONTROL,
-            targetPositions=targets.tolist(),
+            targetPositions=self._out["target"].tolist(),
             forces=self._forces,
             positionGains=self._gains,
             physicsClientId=self.client,
@@ -66,96 +80,105 @@ class BulletSimulation(Simulation):
         for _ in range(self._calls):
             if self._water:
                 self._immerse(self._water)
-            started = time.thread_time()
             pybullet.stepSimulation(self.client)
-            self.engine_seconds += time.thread_time() - started
-            if self._metered and self._joints:
+            if self._metered:
                 self._meter()
+        self._read_joints()
+        self._read_head()
+        pressing = [c for c in self._contacts() if c[_NORMAL_FORCE] > 0 and c[_OTHER_BODY] != self.robot]
+        touch = self._out["touch"]
+        touch.fill(0)
+        for contact in pressing:
+            touch[contact[_LINK] - _BASE] = 1
+        if sliding:
+            self._read_sliding(pressing)
 
-    def _immerse(self, water: "Water") -> None:
-        centres, axes, velocities, spins = self.part_motion()
-        shift, kick, forces, offsets, _ = water.act(centres, axes, velocities, spins)
-        centres += shift
-        _, orientation = pybullet.getBasePositionAndOrientation(self.robot, self.client)
-        pybullet.resetBasePositionAndOrientation(self.robot, centres[0].tolist(), orientation, self.client)
-        pybullet.resetBaseVelocity(self.robot, (velocities[0] + kick).tolist(), spins[0].tolist(), self.client)
-        for point_forces, points in zip(forces.tolist(), (centres + offsets).tolist(), strict=True):
-            for link, (force, point) in enumerate(zip(point_forces, points, strict=True), start=-1):
-                pybullet.applyExternalForce(self.robot, link, force, point, pybullet.WORLD_FRAME, self.client)
+    def read(self, wanted: int) -> None:
+        if wanted & (POSES | VELOCITIES):
+            self._read_parts(bool(wanted & VELOCITIES))
+        if wanted & CLEARANCE:
+            self._out["clearance"][0] = self._clearance()
+        if wanted & PENETRATION:
+            self._out["penetration"][0] = max([0.0, *(-contact[_DISTANCE] for contact in self._contacts())])
+
+    def _immerse(self, water: Water) -> None:
+        robot, client, out = self.robot, self.client, self._out
+        self._read_parts(with_velocities=True)
+        immerse(water, self._parts)
+        centres = out["centre"] + water.course["shift"]
+        velocity = out["velocity"][0] + water.course["kick"][0]
+        _, orientation = pybullet.getBasePositionAndOrientation(robot, client)
+        pybullet.resetBasePositionAndOrientation(robot, centres[0].tolist(), orientation, client)
+        pybullet.resetBaseVelocity(robot, velocity.tolist(), out["spin"][0].tolist(), client)
+        points = (centres[:, None] + water.drags["offsets"]).tolist()
+        for link, (forces, places) in enumerate(zip(water.drags["forces"].tolist(), points, strict=True), start=_BASE):
+            for force, place in zip(forces, places, strict=True):
+                pybullet.applyExternalForce(robot, link, force, place, pybullet.WORLD_FRAME, client)
 
     def _meter(self) -> None:
-        _, speeds, _, torques = zip(*pybullet.getJointStates(self.robot, self._joints, self.client), strict=True)
-        before, self._joint_speeds = self._joint_speeds, np.array(speeds)
-        self._add_work(torques * (before + self._joint_speeds) / 2 * self._call_time)
+        before = self._out["speed"].copy()
+        works = self._read_joints() * (before + self._out["speed"]) / 2 * self._call_time
+        self._out["work"] += np.abs(works).sum()
+        self._out["net_work"] += works.sum()
 
-    def joint_motion(self) -> tuple[Sequence[float], Sequence[float]]:
+    def _read_joints(self) -> tuple[float, ...]:
+        """Returns the motors' torques."""
         if not self._joints:
-            return (), ()
-        angles, speeds, _, _ = zip(*pybullet.getJointStates(self.robot, self._joints, self.client), strict=True)
-        return angles, speeds
+            return ()
+        angles, speeds, _, torques = zip(*pybullet.getJointStates(self.robot, self._joints, self.client), strict=True)
+        self._out["angle"][:], self._out["speed"][:] = angles, speeds
+        return torques
 
-    def head_axes(self) -> tuple[Vector, Vector, Vector]:
+    def _read_head(self) -> None:
         position, orientation = pybullet.getBasePositionAndOrientation(self.robot, self.client)
         _, orientation = pybullet.multiplyTransforms(position, orientation, position, self._head_to_body)
         matrix = pybullet.getMatrixFromQuaternion(orientation)
-        return matrix[0::3], matrix[1::3], matrix[2::3]
+        self._out["head"][0] = matrix[0::3], matrix[1::3], matrix[2::3]
 
-    def part_motion(self) -> tuple[Floats, Floats, Floats, Floats]:
+    def _read_parts(self, with_velocities: bool) -> None:
+        out = self._out
         position, orientation = pybullet.getBasePositionAndOrientation(self.robot, self.client)
-        velocity, spin = pybullet.getBaseVelocity(self.robot, self.client)
-        rows = [position + pybullet.getMatrixFromQuaternion(orientation)[0::3] + velocity + spin]
-        for link in self._links(with_velocity=True):
-            rows.append(link[0] + pybullet.getMatrixFromQuaternion(link[1])[0::3] + link[6] + link[7])
-        table = np.array(rows)
-        return table[:, :3], table[:, 3:6], table[:, 6:9], table[:, 9:]
-
-    def _links(self, with_velocity: bool = False) -> Any:
         # Without forward kinematics, the positions are a step old.
-        return pybullet.getLinkStates(self.robot, self._joints, with_velocity, 1, self.client) if self._joints else ()
-
-    def centre_of_mass(self) -> Vector:
-        head, _ = pybullet.getBasePositionAndOrientation(self.robot, self.client)
-        x = y = z = 0.0
-        for mass, position in zip(self._masses, [head, *(link[0] for link in self._links())], strict=True):
-            x += mass * position[0]
-            y += mass * position[1]
-            z += mass * position[2]
-        total = sum(self._masses)
-        return x / total, y / total, z / total
+        links = (
+            pybullet.getLinkStates(self.robot, self._joints, with_velocities, 1, self.client) if self._joints else ()
+        )
+        orientations = [orientation, *(link[_ORIENTATION] for link in links)]
+        out["centre"][:] = [position, *(link[_POSITION] for link in links)]
+        out["axis"][:] = [pybullet.getMatrixFromQuaternion(each)[0::3] for each in orientations]
+        if with_velocities:
+            velocity, spin = pybullet.getBaseVelocity(self.robot, self.client)
+            out["velocity"][:] = [velocity, *(link[_VELOCITY] for link in links)]
+            out["spin"][:] = [spin, *(link[_SPIN] for link in links)]
 
     def _contacts(self) -> Any:
         return pybullet.getContactPoints(self.robot, physicsClientId=self.client)
 
-    def _ground_contacts(self) -> list[Any]:
-        return [contact for contact in self._contacts() if contact[9] > 0 and contact[2] != self.robot]
-
-    def touching(self) -> list[int]:
-        return [contact[3] + 1 for contact in self._ground_contacts()]
-
-    def penetration(self) -> float:
-        return float(max([0.0, *(-contact[8] for contact in self._contacts())]))
-
-    def clearance(self) -> float:
-        gap = FARTHEST_CLEARANCE if self.ground_ids else 0.0
-        for ground in self.ground_ids:
+    def _clearance(self) -> float:
+        gap = FARTHEST_CLEARANCE if self._ground else 0.0
+        for ground in self._ground:
             points = pybullet.getClosestPoints(self.robot, ground, max(gap, 0.0), physicsClientId=self.client)
-            gap = min([gap, *(point[8] for point in points)])
+            gap = min([gap, *(point[_DISTANCE] for point in points)])
         return max(gap, 0.0)
 
-    def sliding(self, direction: Vector) -> tuple[float, float]:
-        load = sliding = 0.0
-        for contact in self._ground_contacts():
-            centre, velocity, spin = self._link_motion(contact[3])
-            x, y, z = add(contact[5], centre, -1)
+    def _read_sliding(self, contacts: list[Any]) -> None:
+        load, sliding = 0.0, (0.0, 0.0, 0.0)
+        for contact in contacts:
+            centre, velocity, spin = self._link_motion(contact[_LINK])
+            x, y, z = add(contact[_POINT], centre, -1)
             turning = (spin[1] * z - spin[2] * y, spin[2] * x - spin[0] * z, spin[0] * y - spin[1] * x)
-            load += contact[9]
-            sliding += contact[9] * dot(add(velocity, turning), direction)
-        return load, sliding
+            load += contact[_NORMAL_FORCE]
+            sliding = add(sliding, add(velocity, turning), contact[_NORMAL_FORCE])
+        self._out["load"][0], self._out["sliding"][0] = load, sliding
 
     def _link_motion(self, link: int) -> tuple[Vector, Vector, Vector]:
-        if link < 0:
+        if link == _BASE:
             position, _ = pybullet.getBasePositionAndOrientation(self.robot, self.client)
             velocity, spin = pybullet.getBaseVelocity(self.robot, self.client)
             return position, velocity, spin
         state = pybullet.getLinkState(self.robot, link, 1, 0, self.client)
-        return state[0], state[6], state[7]
+        return state[_POSITION], state[_VELOCITY], state[_SPIN]
+
+
+def _disconnect(client: int) -> None:
+    if pybullet.isConnected(client):
+        pybullet.disconnect(client)

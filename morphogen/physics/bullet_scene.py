@@ -1,5 +1,7 @@
 """Putting the ground and the body into a PyBullet world."""
 
+import math
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,34 +9,38 @@ from pathlib import Path
 from morphogen.creature.body import Body
 from morphogen.creature.geometry import Vector, pitch_and_yaw
 from morphogen.creature.urdf import to_urdf
-from morphogen.physics.ground import Block, Ground
+from morphogen.physics.ground import Block
 from morphogen.physics.native import pybullet
-from morphogen.physics.simulation import Pose, Quaternion
+from morphogen.physics.scene import PART_FRICTION, Quaternion, Scene
 
 _BODY_FLAGS = pybullet.URDF_MAINTAIN_LINK_ORDER | pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_SELF_COLLISION
+# Friction is the product of two bodies' values.
+_OWN_FRICTION = math.sqrt(PART_FRICTION)
+_DECIMAL = re.compile(r"\.(\d+)(?:e([-+]\d+))?")
 
 
-def add_ground(client: int, ground: Ground, friction: float, pose: Pose, drawn: bool) -> list[int]:
+def add_ground(client: int, scene: Scene, drawn: bool) -> list[int]:
     """The engine's ids of the floor and the blocks."""
+    ground = scene.ground
     if ground.fluid is not None:
         return []
-    origin, tilt = pose
+    origin, tilt = scene.ground_pose
     plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=client)
     ids = [pybullet.createMultiBody(0, plane, baseOrientation=tilt, useMaximalCoordinates=True, physicsClientId=client)]
     if ground.blocks:
         ids.append(_load(client, _blocks_urdf(ground.blocks), origin, tilt, 0, drawn, useMaximalCoordinates=True))
     for identity in ids:
-        pybullet.changeDynamics(identity, -1, lateralFriction=friction, physicsClientId=client)
+        pybullet.changeDynamics(identity, -1, lateralFriction=scene.friction / _OWN_FRICTION, physicsClientId=client)
     return ids
 
 
-def add_body(client: int, body: Body, pose: Pose, drawn: bool) -> int:
-    robot = _load(client, to_urdf(body, "robot", for_engine=True), *pose, _BODY_FLAGS, drawn)
+def add_body(client: int, scene: Scene, drawn: bool) -> int:
+    body = scene.body
+    robot = _load(client, to_urdf(body, "robot", for_engine=True), *scene.body_pose, _BODY_FLAGS, drawn)
     # The default damping is a hidden drag.
     pybullet.changeDynamics(robot, -1, linearDamping=0, angularDamping=0, physicsClientId=client)
-    # Friction is the product of two bodies' values, so this leaves it to the ground.
     for link in range(-1, len(body.joints)):
-        pybullet.changeDynamics(robot, link, lateralFriction=1, physicsClientId=client)
+        pybullet.changeDynamics(robot, link, lateralFriction=_OWN_FRICTION, physicsClientId=client)
     return robot
 
 
@@ -50,9 +56,15 @@ def _load(client: int, urdf: str, at: Vector, turn: Quaternion, flags: int, draw
     flags |= 0 if drawn else pybullet.URDF_IGNORE_VISUAL_SHAPES
     with tempfile.TemporaryDirectory(prefix="morphogen-") as folder:
         path = Path(folder, "model.urdf")
-        path.write_text(urdf, encoding="utf-8")
+        path.write_text(_without_decimal_points(urdf), encoding="utf-8")
         identity: int = pybullet.loadURDF(str(path), at, turn, flags=flags, physicsClientId=client, **options)
     return identity
+
+
+def _without_decimal_points(urdf: str) -> str:
+    """With 0.25 as 025e-2. The engine reads numbers by the process's locale, in which the point may be a comma."""
+    declaration, end, elements = urdf.rpartition("?>")
+    return declaration + end + _DECIMAL.sub(lambda found: f"{found[1]}e{int(found[2] or 0) - len(found[1])}", elements)
 
 
 def _blocks_urdf(blocks: Sequence[Block]) -> str:

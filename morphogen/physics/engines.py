@@ -1,46 +1,54 @@
 """The engines by name. Each is imported when it is first used."""
 
+import platform
+from collections.abc import Callable
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
-from typing import get_args
+from importlib.metadata import version
+from typing import TypeVar
 
-from morphogen.errors import InputError
-from morphogen.physics.settings import Engine
-from morphogen.physics.simulation import Simulation
+from morphogen.physics.engine import Engine
+from morphogen.registry import Registry, check_methods
+
+E = TypeVar("E", bound=Callable[[], Engine])
+
+EngineMaker = Callable[[], Engine]
+_METHODS = {"build": "scene, physics", "step": "sliding", "read": "wanted", "close": ""}
 
 
-@cache
-def installed_engines() -> dict[Engine, str]:
-    """The version of each."""
-    found = {}
-    for engine in get_args(Engine):
-        try:
-            found[engine] = version(engine)
-        except PackageNotFoundError:
-            continue
-    return found
+def _pybullet() -> Engine:
+    from morphogen.physics.bullet import BulletEngine
+
+    return BulletEngine()
+
+
+def _mujoco() -> Engine:
+    from morphogen.physics.mujoco import MujocoEngine
+
+    return MujocoEngine()
+
+
+ENGINES = Registry[EngineMaker](__name__, "engine", {"pybullet": _pybullet, "mujoco": _mujoco})
+
+
+def engine(name: str) -> Callable[[E], E]:
+    """Decorate a class that has the methods of `Engine`, and takes no arguments."""
+
+    def accept(code: E) -> EngineMaker:
+        check_methods(code, "engine", name, _METHODS)
+        return code
+
+    return ENGINES.decorator(name, accept)
+
+
+def engine_named(name: str) -> EngineMaker:
+    return ENGINES.get(name, "physics.engine")
 
 
 @cache
 def software() -> dict[str, str]:
     """The version of each package on which a score depends."""
-    return {name: version(name) for name in ("morphogen", *installed_engines(), "numpy")}
+    return {name: version(name) for name in ("morphogen", *ENGINES.bundled, "numpy", "numba")}
 
 
-def check_installed(engine: Engine) -> None:
-    if engine not in installed_engines():
-        raise InputError(
-            f"the engine '{engine}' is not installed; run: pip install \"morphogen[{engine}]\", "
-            "or keep to the other with --set physics.engine=pybullet"
-        )
-
-
-def open_simulation(engine: Engine) -> Simulation:
-    check_installed(engine)
-    if engine == "mujoco":
-        from morphogen.physics.mujoco import MujocoSimulation
-
-        return MujocoSimulation()
-    from morphogen.physics.bullet import BulletSimulation
-
-    return BulletSimulation()
+def current_versions() -> dict[str, str]:
+    return software() | {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}

@@ -4,10 +4,13 @@ import math
 from dataclasses import dataclass
 
 from morphogen.creature.geometry import Vector
+from morphogen.errors import InputError
+from morphogen.schema import explained
 
 MAX_BLOCKS = 20_000
 # Parts tunnel through thin boxes and heightfields, so blocks reach this far below the floor.
 _BLOCK_DEPTH = 1.0
+_FARTHEST = 1e6
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +21,12 @@ class Block:
     y: tuple[float, float]
     height: float
 
+    @explained("Block: x and y should be pairs of numbers, and height a number")
     def __post_init__(self) -> None:
-        if not all(abs(value) < 1e6 for value in (*self.x, *self.y, self.height)):
-            raise ValueError(f"{self} should hold finite numbers")
+        if not all(abs(value) < _FARTHEST for value in (*self.x, *self.y, self.height)):
+            raise InputError(f"{self} should hold finite numbers")
         if not (0 <= self.x[0] < self.x[1] and self.y[0] < self.y[1] and self.height > 0):
-            raise ValueError(f"{self} should lie at x >= 0, list its lower ends first, and have a positive height")
+            raise InputError(f"{self} should lie at x >= 0, list its lower ends first, and have a positive height")
 
     @property
     def centre(self) -> Vector:
@@ -41,10 +45,11 @@ class Ground:
     fluid: float | None = None
     """If given, there is no floor: the body floats, weightless, in a fluid of this density."""
 
+    @explained("Ground: blocks should be a sequence, and slope and fluid numbers")
     def __post_init__(self) -> None:
         if len(self.blocks) > MAX_BLOCKS or not all(isinstance(block, Block) for block in self.blocks):
-            raise ValueError(f"blocks should be at most {MAX_BLOCKS:,} Block objects")
+            raise InputError(f"blocks should be at most {MAX_BLOCKS:,} Block objects")
         if not abs(self.slope) < math.pi / 2:
-            raise ValueError("slope should lie between -pi/2 and pi/2")
+            raise InputError("slope should lie between -pi/2 and pi/2")
         if self.fluid is not None and not 0 <= self.fluid < math.inf:
-            raise ValueError("fluid should be a density of 0 or more")
+            raise InputError("fluid should be a density of 0 or more")

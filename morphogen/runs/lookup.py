@@ -2,41 +2,57 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
+from morphogen.arguments import checked
 from morphogen.bundled import bundled
-from morphogen.creature.robot import Heredity, Robot, read_robot
+from morphogen.creature.robot import Robot, read_robot
 from morphogen.errors import InputError, suggest
-from morphogen.physics.engines import check_installed
+from morphogen.evaluation.outcome import Conditions
+from morphogen.files import PathLike, as_path
+from morphogen.physics.engines import engine_named
 from morphogen.physics.settings import Physics
+from morphogen.runs import heredity
 from morphogen.runs.run import Run
-from morphogen.runs.settings import MAX_SEED, Experiment
-from morphogen.schema import merge
+from morphogen.runs.settings import MAX_SEED
+from morphogen.schema import from_data, merge, to_data
 from morphogen.tasks.rules import Rules
-from morphogen.tasks.task import DEFAULT_TASK, TaskLike, load_task
+from morphogen.tasks.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
+from morphogen.tasks.trial import draw_trial
 
 MAX_TRIALS = 100_000
 
-RobotLike = Robot | Run | str | os.PathLike[str]
+RobotLike = Robot | Run | PathLike
 
 
+@checked
 def load_robot(robot: RobotLike, generation: int | None = None) -> Robot:
     """A robot file, a run, which stands for its champion, or a bundled robot's name."""
     if generation is not None:
         return as_run(robot).champion(generation)
     if isinstance(robot, Robot):
-        return robot
-    if isinstance(robot, Run):
-        return robot.champion()
-    if os.path.isdir(robot):
-        return Run(robot).champion()
-    if os.path.exists(robot):
-        return read_robot(Path(robot))
-    known = bundled("robots")
-    if path := known.get(str(robot).lower()):
-        return read_robot(path)
-    raise InputError(f"'{robot}' is no robot file, run or bundled robot; {suggest(str(robot), known)}")
+        # One that was built by hand is held to the same rules as a file.
+        return _checked(from_data(Robot, to_data(robot), f"the robot {robot.name!r:.60}"), robot.name)
+    if isinstance(robot, Run) or os.path.isdir(as_path(robot)):
+        return _checked(as_run(robot).champion(), label_of(robot))
+    path = as_path(robot) if os.path.exists(as_path(robot)) else bundled("robots").get(str(robot).lower())
+    if path is None:
+        raise InputError(f"'{robot}' is no robot file, run or bundled robot; {suggest(str(robot), bundled('robots'))}")
+    return _checked(read_robot(path), path)
+
+
+def _checked(robot: Robot, source: object) -> Robot:
+    """With the parts that a robot holds as plain data validated too, and spelt out."""
+    task = None if robot.task is None else to_data(from_data(Task, robot.task, source, "task"))
+    physics = None if robot.physics is None else to_data(from_data(Physics, robot.physics, source, "physics"))
+    return heredity.with_checked_genome(replace(robot, task=task, physics=physics), source)
+
+
+@checked
+def describe(robot: RobotLike) -> dict[str, Any]:
+    """What `morphogen show ROBOT --json` prints."""
+    return heredity.describe(load_robot(robot))
 
 
 def as_run(run: RobotLike) -> Run:
@@ -52,25 +68,29 @@ def label_of(entry: RobotLike) -> str:
     return os.fspath(entry.folder if isinstance(entry, Run) else entry)
 
 
-def heredity_of(robot: Robot) -> Heredity:
-    if robot.genome is None:
-        raise InputError(f"the robot '{robot.name}' has no genome; use an evolved one, such as champion-flat")
-    return robot.genome
+def physics_of(robot: Robot | None) -> Physics:
+    return from_data(Physics, (robot and robot.physics) or {}, "physics")
 
 
 def conditions_for(
-    robot: Robot | None, task: TaskLike | None, settings: Mapping[str, Any] | None
-) -> tuple[Rules, Physics]:
-    """The robot's own task and physics, unless `task` or `settings` say otherwise."""
-    own_task, own_physics = (robot.task, robot.physics) if robot else (None, None)
-    base = Experiment(task=load_task(task or own_task or DEFAULT_TASK), physics=own_physics or Physics())
-    changed = base.changed(settings or {})
-    if unused := merge({}, settings or {}).keys() - {"task", "physics"}:
+    robot: Robot | None, task: TaskLike | None, settings: Mapping[str, Any] | None, seed: int = 0
+) -> Conditions:
+    """Trial 0 on the robot's own task and physics, unless `task` or `settings` say otherwise."""
+    check_seed(seed)
+    changes = merge({}, settings or {})
+    if unused := changes.keys() - {"task", "physics"}:
         raise InputError(f"settings: '{min(unused)}' has no effect here; only task.* and physics.* do")
-    if changed.further_tasks:
+    if task is None and robot and robot.task is not None:
+        task = from_data(Task, robot.task, robot.name, "task")
+    chosen, *others = change_tasks(
+        [load_task(DEFAULT_TASK if task is None else task)], changes.get("task", {}), "settings"
+    )
+    if others:
         raise InputError("settings: give several tasks with --task, once for each")
-    check_installed(changed.physics.engine)
-    return Rules.of(changed.task), changed.physics
+    table = merge({"physics": to_data(physics_of(robot))}, {"physics": changes.get("physics", {})})["physics"]
+    physics = from_data(Physics, table, "settings", "physics")
+    engine_named(physics.engine)
+    return Conditions(Rules.of(chosen), physics, draw_trial(chosen, seed, 0))
 
 
 def check_seed(seed: int) -> None:

@@ -1,48 +1,38 @@
 """A stored run, finished or live."""
 
-import os
-from pathlib import Path
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from sqlite3 import Connection
 from typing import Any
 
+from morphogen.arguments import checked
 from morphogen.creature.robot import Robot
-from morphogen.encodings.developmental.genes import Gene
 from morphogen.errors import InputError
+from morphogen.files import PathLike, as_path
 from morphogen.neat.individual import Individual
-from morphogen.runs.champion import as_robot, provisional_champion
-from morphogen.runs.settings import Experiment
-from morphogen.runs.store.database import RUN_FILE, transaction
-from morphogen.runs.store.generations import count_generations, load_individual
-from morphogen.runs.store.records import Champion, load_champion, load_settings
-from morphogen.schema import flatten
+from morphogen.runs.champion import current_champion, robots_of
+from morphogen.runs.heredity import describe
+from morphogen.runs.provenance import edited_plugins, experiment_of, record_at
+from morphogen.runs.settings import Experiment, StopSettings
+from morphogen.runs.store import queries
+from morphogen.runs.store.database import is_run, reading
+from morphogen.runs.store.queries import Row
+from morphogen.runs.store.records import Champion, load_settings
+from morphogen.runs.store.schema import RUN_FILE
+from morphogen.schema import differences
 
-
-def is_run(folder: str | os.PathLike[str]) -> bool:
-    return os.path.isfile(Path(folder, RUN_FILE))
-
-
-def scoring_period(database: Connection) -> tuple[int, Experiment]:
-    """The settings of the last whole generation, and the generation since which scores compare."""
-    done = max(count_generations(database), 1)
-    # Of several records for one generation, only the last was ever in force.
-    records = {record.generation: record for record in load_settings(database) if record.generation < done}
-    periods = [(start, Experiment.stored(record.experiment, RUN_FILE)) for start, record in records.items()]
-    since, experiment = periods.pop()
-    while periods and periods[-1][1].scores_like(experiment):
-        since = periods.pop()[0]
-    return since, experiment
-
-
-def experiment_at(database: Connection, generation: int) -> Experiment:
-    record = [record for record in load_settings(database) if record.generation <= generation][-1]
-    return Experiment.stored(record.experiment, RUN_FILE)
+_TABLE_COLUMNS = ("species", "status", "basis", "fitness", "trials", "judged_fitness", "judged_trials")
+_SIZE_COLUMNS = ("genes", "links", "limbs")
 
 
 class Run:
     """Opens the run in a folder. Every call reads the file anew, so it can follow a live run."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder)
+    @checked
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = as_path(folder)
         if not is_run(folder):
             raise InputError(f"{folder}: not a run, as it holds no {RUN_FILE}; give a folder that `evolve` made")
 
@@ -52,9 +42,15 @@ class Run:
     @property
     def experiment(self) -> Experiment:
         """The latest settings."""
-        with transaction(self.folder) as database:
-            return Experiment.stored(load_settings(database)[-1].experiment, self.folder)
+        with reading(self.folder) as database:
+            return experiment_of(load_settings(database)[-1])
 
+    def generations(self) -> int:
+        """How many are finished."""
+        with reading(self.folder) as database:
+            return queries.count_generations(database)
+
+    @checked
     def champion(self, generation: int | None = None) -> Robot:
         """The winner of the final trials or, until the run ends, the best so far; or a generation's best."""
         if generation is None:
@@ -64,34 +60,111 @@ class Run:
     def champion_id(self, generation: int | None = None) -> int:
         if generation is None:
             return self._current_champion().individual
-        with transaction(self.folder) as database:
-            return self._leaders(database, generation)[0][1]
+        with reading(self.folder) as database:
+            return next(iter(self._leaders(database, generation).values()))
 
+    @checked
     def species_best(self, generation: int | None = None) -> dict[int, Robot]:
         """The best of each species in a generation, by default the last. The fittest comes first."""
-        with transaction(self.folder) as database:
-            generation = count_generations(database) - 1 if generation is None else generation
-            return {
-                species: as_robot(load_individual(database, identity), experiment_at(database, generation))
-                for species, identity in self._leaders(database, generation)
-            }
+        with reading(self.folder) as database:
+            generation = queries.count_generations(database) - 1 if generation is None else int(generation)
+            leaders = self._leaders(database, generation)
+            robots = robots_of(database, list(leaders.values()), record_at(database, generation))
+        return dict(zip(leaders, robots, strict=True))
 
-    def _leaders(self, database: Connection, generation: int) -> list[tuple[int, int]]:
-        done = count_generations(database)
+    @checked
+    def individual(self, identity: int) -> Individual[Any]:
+        """Anyone who ever lived: the genome, the parents' ids and the mutations."""
+        with reading(self.folder) as database:
+            individual = self._packed(database, identity)
+            encoding = experiment_of(record_at(database, individual.born)).bound_encoding()
+        return replace(individual, genome=encoding.unpack(individual.genome))
+
+    @checked
+    def robot(self, identity: int) -> Robot:
+        """Anyone who ever lived, as it was born."""
+        with reading(self.folder) as database:
+            individual = self._packed(database, identity)
+            return robots_of(database, [individual.id], record_at(database, individual.born))[0]
+
+    def table(self) -> list[Row]:
+        """A row for each individual, as it was in the last generation of its life. `pandas.DataFrame` takes it."""
+        with reading(self.folder) as database:
+            births, showings = list(queries.births(database)), queries.last_showings(database)
+        terms = {identity: json.loads(row["terms"] or "{}") for identity, row in showings.items()}
+        names = sorted({name for each in terms.values() for name in each})
+        rows = []
+        for birth in births:
+            shown, (parent, mate, *_) = showings[birth.id], [*birth.parents, None, None]
+            absent = None if shown["terms"] is None or shown["score"] is None else 0.0
+            rows.append(
+                {"id": birth.id, "born": birth.born, "last_generation": shown["last"]}
+                | {"parent": parent, "mate": mate, "operator": birth.operator}
+                | {column: shown[column] for column in (*_TABLE_COLUMNS, *_SIZE_COLUMNS)}
+                | {f"terms.{name}": terms[birth.id].get(name, absent) for name in names}
+            )
+        return rows
+
+    def summary(self) -> dict[str, Any]:
+        """What `morphogen show RUN --json` prints. It holds no clock time, so reruns give the same."""
+        with reading(self.folder) as database:
+            history, champion = queries.history(database), current_champion(database)
+            settings, screen = load_settings(database)[-1].experiment, queries.screen_record(database)
+            stops = limits_reached(database, StopSettings(**settings.get("stop", {})))
+        agreements = [row["agreement"] for row in history if row["agreement"] is not None]
+        screen |= {
+            "rank_correlation": agreements[-1] if agreements else None,
+            "generations": sum(row["fidelity"] == "screen" for row in history),
+        }
+        at_the_end = len(history) >= settings["generations"] or bool(stops)
+        return {
+            "tasks": [task["name"] for task in (settings["task"], *settings["further_tasks"])],
+            "seed": settings["seed"],
+            "generations": len(history),
+            "finished": bool(champion and champion.measurement.trials) and at_the_end,
+            "stopped_by": f"stop.{stops[0]}" if stops else None,
+            "evaluations": sum(row["population"] for row in history),
+            "simulated_seconds": sum(row["simulated_seconds"] for row in history),
+            "history": history,
+            "screen": screen if screen["shared_trials"] else None,
+            "champion": champion and _describe(champion),
+        }
+
+    def changes(self) -> list[dict[str, Any]]:
+        """Every setting, plug-in or software version that changed after the start, and when."""
+        with reading(self.folder) as database:
+            records = load_settings(database)
+        changes = []
+        for before, after in pairwise(records):
+            old, new = (
+                experiment_of(each).model_dump(mode="json") | {"versions": each.versions} for each in (before, after)
+            )
+            changed = differences(old, new)
+            for name in edited_plugins(before.plugins, after.plugins):
+                changed[f"code of the {name}"] = before.plugins[name]["fingerprint"], after.plugins[name]["fingerprint"]
+            changes += [
+                {"generation": after.generation, "key": key, "old": was, "new": now}
+                for key, (was, now) in changed.items()
+            ]
+        return changes
+
+    def _packed(self, database: Connection, identity: int) -> Individual[Any]:
+        individual = queries.load_individual(database, int(identity)) if 0 <= identity < 2**63 else None
+        if individual is None:
+            raise InputError(f"{self.folder}: has no individual {identity}; `table()` lists their ids")
+        return individual
+
+    def _leaders(self, database: Connection, generation: int) -> dict[int, int]:
+        done = queries.count_generations(database)
         if done == 0:
             raise self._empty()
         if not 0 <= generation < done:
             raise InputError(f"{self.folder}: has no generation {generation}; choose from 0 to {done - 1}")
-        rows = database.execute(
-            """SELECT species, individual FROM members WHERE generation = ? AND place = 0 AND fitness IS NOT NULL
-               ORDER BY fitness DESC, individual""",
-            (generation,),
-        )
-        return [(species, identity) for species, identity in rows]
+        return queries.species_leaders(database, generation)
 
     def _current_champion(self) -> Champion:
-        with transaction(self.folder) as database:
-            champion = _champion(database)
+        with reading(self.folder) as database:
+            champion = current_champion(database)
         if champion is None:
             raise self._empty()
         return champion
@@ -99,59 +172,25 @@ class Run:
     def _empty(self) -> InputError:
         return InputError(f"{self.folder}: no generation is finished, so there is no champion yet; resume it")
 
-    def individual(self, identity: int) -> Individual[Gene]:
-        """Anyone who ever lived: the genome, the parents' ids and the mutations."""
-        with transaction(self.folder) as database:
-            if not database.execute("SELECT 1 FROM individuals WHERE id = ?", (identity,)).fetchone():
-                raise InputError(f"{self.folder}: has no individual {identity}")
-            return load_individual(database, identity)
 
-    def summary(self) -> dict[str, Any]:
-        """What `morphogen show RUN --json` prints. It holds no clock time, so reruns give the same."""
-        with transaction(self.folder) as database:
-            rows = database.execute(
-                "SELECT generation, best, mean, species, population, simulated_seconds FROM generations ORDER BY 1"
-            )
-            history = [dict(row) for row in rows]
-            champion = _champion(database)
-            experiment = load_settings(database)[-1].experiment
-        return {
-            "tasks": [task["name"] for task in (experiment["task"], *experiment["further_tasks"])],
-            "seed": experiment["seed"],
-            "generations": len(history),
-            "finished": bool(champion and champion.held_out_trials) and len(history) >= experiment["generations"],
-            "evaluations": sum(row["population"] for row in history),
-            "simulated_seconds": sum(row["simulated_seconds"] for row in history),
-            "history": history,
-            "champion": champion and _describe(champion),
-        }
-
-    def changes(self) -> list[dict[str, Any]]:
-        """Every setting or software version that changed after the start, and when."""
-        with transaction(self.folder) as database:
-            records = load_settings(database)
-        tables = [flatten({**record.experiment, "versions": record.versions}) for record in records]
-        return [
-            {"generation": record.generation, "key": key, "old": old.get(key), "new": value}
-            for record, old, new in zip(records[1:], tables, tables[1:], strict=False)
-            for key, value in new.items()
-            if old.get(key) != value
-        ]
+def is_estimated(history: Sequence[Row]) -> bool:
+    """Whether any mean in it rests on the screen or on forecasts. Runs of format 1 did not count their forecasts."""
+    return any(row["fidelity"] == "screen" or row["forecasts"] != 0 for row in history)
 
 
-def _champion(database: Connection) -> Champion | None:
-    done = count_generations(database)
-    if done == 0:
-        return None
-    return load_champion(database, done) or provisional_champion(database, *scoring_period(database))
+def limits_reached(database: Connection, stop: StopSettings) -> list[str]:
+    history = queries.history(database) if stop.fitness is not None else []
+    return stop.reached(history[-1]["best"] if history else None, queries.seconds_spent(database))
 
 
 def _describe(champion: Champion) -> dict[str, Any]:
+    measured = champion.measurement
     return {
-        "fitness": champion.fitness,
-        "speed": champion.speed,
-        "held_out_trials": champion.held_out_trials,
+        "fitness": measured.fitness,
+        "speed": measured.speed,
+        "held_out_trials": measured.trials,
+        "tasks": measured.tasks,
         "individual": champion.individual,
-        **champion.robot.summary(),
-        "verification": champion.verdict and champion.verdict.summary(),
+        **describe(champion.robot),
+        "verification": measured.verdict and measured.verdict.summary(),
     }

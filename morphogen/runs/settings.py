@@ -1,58 +1,66 @@
 """An experiment: every setting of a run, and how files and overrides change them."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, SerializeAsAny
 
-from morphogen.encodings.developmental.founders import FOUNDER_GENES
-from morphogen.encodings.developmental.settings import (
-    DirectSettings,
-    EncodingSettings,
-    FounderSettings,
-    MutationSettings,
-)
+from morphogen.arguments import checked
+from morphogen.encodings.bound import BoundEncoding
+from morphogen.encodings.developmental.settings import DirectSettings, FounderSettings, MutationSettings
+from morphogen.encodings.encoding import ENCODINGS
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.errors import InputError
-from morphogen.files import check_format, read_toml
+from morphogen.evaluation.course import Courses
+from morphogen.evaluation.settings import SelectionSettings
+from morphogen.files import PathLike, as_path, check_format, read_toml
 from morphogen.neat.settings import PopulationSettings
-from morphogen.physics.engines import check_installed
+from morphogen.physics.engines import ENGINES
 from morphogen.physics.settings import Physics
-from morphogen.schema import AnyCase, Settings, from_data, merge
-from morphogen.tasks.rules import Rules
+from morphogen.registry import Plugin, Registry
+from morphogen.runs.migration import file_format_1
+from morphogen.schema import Settings, from_data, merge
+from morphogen.searches.bound import SEARCHES, BoundSearch
+from morphogen.searches.search import SearchSettings
+from morphogen.tasks.rules import Rules, plugins_of
 from morphogen.tasks.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
 
-EXPERIMENT_FORMAT = 1
+EXPERIMENT_FORMAT = 2
 MAX_SEED = 2**63 - 1
+MAX_TASKS = 32
 
 
-class SelectionSettings(Settings):
-    """Keeping luck and the simulator out of the result."""
+class StopSettings(Settings):
+    """Ending a run before its last generation. The champion is then chosen as usual."""
 
-    coarsest_step: float = Field(default=2.0, ge=1, le=16)
-    """Each generation draws a physics step between that of `physics.hz` and this many times it."""
-    both_engines: bool = False
-    """Whether generations, and the final trials, take turns in PyBullet and MuJoCo."""
-    combine: Annotated[Literal["mean", "min"], AnyCase] = "mean"
-    """How the scores on several tasks make one fitness."""
-    stop_early: bool = True
-    """Whether a newborn's trial ends once it is set to fall short of its parent's fitness. Single tasks only."""
-    reuse_scores: bool = True
-    """Whether members of a generation that grow into the same creature share one trial."""
-    race_finals: bool = True
-    """Whether the worse half of the finalists drop out after a quarter of the final trials, and again after half."""
-    finalists: int = Field(default=12, ge=1, le=1000)
-    """Individuals that compete for champion at the end."""
-    final_trials: int = Field(default=8, ge=1, le=1000)
-    """Fresh trials on which the finalists are compared."""
-    held_out_trials: int = Field(default=20, ge=1, le=1000)
-    """Further fresh trials that give the champion's reported fitness."""
-    verify_trials: int = Field(default=16, ge=1, le=1000)
-    """Trials with which the champion is verified."""
+    fitness: float | None = Field(default=None, examples=[1.5])
+    """Stop after the first generation whose `best`, the judge's figure, reaches this."""
+    minutes: float | None = Field(default=None, gt=0, examples=[10.0])
+    """Stop once the generations have taken this much clock time in all."""
 
-    def combined(self, scores: Sequence[float]) -> float:
-        return min(scores) if self.combine == "min" else sum(scores) / len(scores)
+    def reached(self, best: float | None, seconds: float) -> list[str]:
+        """The keys of the limits that a run has come to."""
+        fit = self.fitness is not None and best is not None and best >= self.fitness
+        late = self.minutes is not None and seconds >= 60 * self.minutes
+        return ["fitness"] * fit + ["minutes"] * late
+
+
+class _UnloadedEncoding(EncodingSettings):
+    """The settings of a stored run whose plug-in is not loaded."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class _UnloadedSearch(SearchSettings):
+    model_config = ConfigDict(extra="allow")
+
+
+# For each table whose keys depend on its `kind`: where kinds are looked up, and its usual and its unloaded class.
+_KINDS: dict[str, tuple[Registry[Any], type[Settings], type[Settings]]] = {
+    "encoding": (ENCODINGS, EncodingSettings, _UnloadedEncoding),
+    "search": (SEARCHES, SearchSettings, _UnloadedSearch),
+}
 
 
 class Experiment(Settings):
@@ -62,80 +70,116 @@ class Experiment(Settings):
     """Decides every random choice, so the same seed gives the same run."""
     generations: int = Field(default=70, ge=1, le=10_000_000)
     """Length of the run."""
+    stop: StopSettings = StopSettings()
     task: Task = Field(default_factory=lambda: load_task(DEFAULT_TASK))
-    further_tasks: tuple[Task, ...] = Field(default=(), max_length=31)
+    further_tasks: tuple[Task, ...] = Field(default=(), max_length=MAX_TASKS - 1)
     """Filled in when `task` is a list."""
+    search: SerializeAsAny[SearchSettings] = SearchSettings()
     population: PopulationSettings = PopulationSettings()
     founders: FounderSettings = FounderSettings()
     mutation: MutationSettings = MutationSettings()
     direct: DirectSettings = DirectSettings()
-    encoding: EncodingSettings = EncodingSettings()
+    encoding: SerializeAsAny[EncodingSettings] = EncodingSettings()
     physics: Physics = Physics()
     selection: SelectionSettings = SelectionSettings()
 
-    if TYPE_CHECKING:
-        # A task may be given by name, and any table as a dict.
-        def __init__(self, **settings: Any) -> None: ...
+    def __init__(self, /, **settings: Any) -> None:
+        """A task may be given by name, and any table as a dict."""
+        tables = merge({}, settings)
+        if "task" in tables and not isinstance(tables["task"], Task):
+            tables |= _as_fields(change_tasks([load_task(DEFAULT_TASK)], tables["task"], "Experiment"))
+        super().__init__(**_with_kinds(tables, "Experiment"))
 
-    @model_validator(mode="before")
-    @classmethod
-    def _resolve_tasks(cls, settings: Any) -> Any:
-        if not isinstance(settings, Mapping) or isinstance(settings.get("task"), Task) or "task" not in settings:
-            return settings
-        return {**settings, **_as_fields(change_tasks([load_task(DEFAULT_TASK)], settings["task"], "Experiment"))}
+    if not TYPE_CHECKING:
+        __init__.__pydantic_base_init__ = True
 
     @property
     def tasks(self) -> tuple[Task, ...]:
         return self.task, *self.further_tasks
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], tasks: Sequence[TaskLike] = ()) -> "Experiment":
+    @checked
+    def load(cls, path: PathLike, tasks: Sequence[TaskLike] = ()) -> "Experiment":
         """Read an experiment file. A task file that it names is looked for beside it.
 
         `tasks` take the place of those that the file names; the file's changes to them still apply.
         """
-        data = read_toml(Path(path))
-        check_format(data.pop("format", EXPERIMENT_FORMAT), EXPERIMENT_FORMAT, path)
+        data = read_toml(as_path(path))
+        check_format(found := data.pop("format", 1), EXPERIMENT_FORMAT, path)
+        if found == 1:
+            data = file_format_1(merge({}, data, source=path))
         if tasks:
             data = merge(data, {"task.name": [load_task(task) for task in tasks]})
-        return cls().changed(data, path, Path(path).parent)
+        return cls().changed(data, path, as_path(path).parent)
 
     @classmethod
     def stored(cls, data: Mapping[str, Any], source: object) -> "Experiment":
-        """Settings as a run keeps them: tasks are spelt out, and their files are no longer needed."""
-        return from_data(cls, {**data, "task": from_data(Task, data["task"], source, "task")}, source)
+        """Settings as a run keeps them: tasks are spelt out, and neither their files nor plug-ins are needed."""
+        return from_data(cls, _with_kinds(data, source, stored=True), source)
 
+    @checked
     def changed(self, changes: Mapping[str, Any], source: object = "settings", folder: Path = Path()) -> "Experiment":
         """A copy with some settings changed, such as `{"population.size": 50}`."""
-        tables = merge({}, changes)
+        tables = merge({}, changes, source=source)
         tasks = change_tasks(self.tasks, tables.pop("task", {}), source, folder)
-        chosen = self.model_dump(exclude_unset=True, exclude={"task", "further_tasks"})
-        return from_data(Experiment, merge(chosen | _as_fields(tasks), tables), source)
+        return from_data(Experiment, _with_kinds(merge(self.chosen() | _as_fields(tasks), tables), source), source)
 
-    def physics_for(self, turn: int) -> Physics:
-        """For the generation or final trial with this number."""
-        return self.physics.in_other_engine() if self.selection.both_engines and turn % 2 else self.physics
+    def chosen(self) -> dict[str, Any]:
+        """The settings that were given, and not left to their defaults; without the tasks."""
+        return self.model_dump(exclude_unset=True, exclude={"task", "further_tasks"})
+
+    def bound_encoding(self) -> BoundEncoding:
+        return BoundEncoding(self.encoding, dict(self))
+
+    def bound_search(self, encoding: BoundEncoding) -> BoundSearch:
+        return BoundSearch(self.search, encoding, dict(self))
+
+    def courses(self) -> Courses:
+        return Courses(tuple(map(Rules.of, self.tasks)), self.physics, self.selection, self.seed)
+
+    def plugins(self) -> list[Plugin]:
+        """The user's own code that it names."""
+        own = ENCODINGS.plugins(self.encoding.kind) + SEARCHES.plugins(self.search.kind)
+        return [
+            *(each for task in self.tasks for each in plugins_of(task)),
+            *ENGINES.plugins(self.physics.engine),
+            *own,
+        ]
 
     def check_runnable(self) -> None:
         """Refuse what is valid to store, but cannot be evolved here."""
-        for turn in range(2):
-            check_installed(self.physics_for(turn).engine)
-        if (genes := FOUNDER_GENES + self.founders.random_genes) > self.encoding.max_genes:
-            raise InputError(f"founders.random_genes: founders would have {genes} genes; raise encoding.max_genes")
+        ENGINES.get(self.physics.engine, "physics.engine")
+        self.courses()
+        self.bound_search(self.bound_encoding())
         strength = max(self.encoding.limb_strength, self.encoding.trunk_strength)
         for task in self.tasks:
-            Rules.of(task)
             if strength > task.objective.strength:
                 raise InputError(
                     f"encoding: a strength of {strength:g} is more than the task '{task.name}' pays for; "
                     "lower it, or raise task.objective.strength"
                 )
 
-    def scores_like(self, other: "Experiment") -> bool:
-        """Whether a genome's scores under the two can be compared."""
-        mine, theirs = ((each.tasks, each.physics, each.encoding, each.selection.combine) for each in (self, other))
-        return mine == theirs
+    def scoring(self) -> tuple[object, ...]:
+        """A genome's scores can be compared between experiments in which this is equal."""
+        selection = self.selection
+        screen = selection.screen_hz, selection.screen_iterations, selection.screen_share
+        return self.tasks, self.physics, self.encoding.model_dump(mode="json"), selection.combine, screen
 
 
 def _as_fields(tasks: Sequence[Task]) -> dict[str, Any]:
     return {"task": tasks[0], "further_tasks": tuple(tasks[1:])}
+
+
+def _with_kinds(tables: Mapping[str, Any], source: object, stored: bool = False) -> dict[str, Any]:
+    """With `encoding` and `search` validated as their kinds declare."""
+    resolved = dict(tables)
+    for name, (registry, usual, unloaded) in _KINDS.items():
+        table = tables.get(name)
+        if isinstance(table, Settings):
+            table = table.model_dump(exclude_unset=True)
+        if isinstance(table, Mapping):
+            kind = str(table.get("kind", usual.model_fields["kind"].default)).lower()
+            known = kind in registry or not stored
+            settings = registry.settings_class(kind, f"{source}: {name}.kind", usual) if known else unloaded
+            resolved[name] = from_data(settings, table, source, name)
+    return resolved

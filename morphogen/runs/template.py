@@ -1,19 +1,21 @@
 """The settings as documents: the commented experiment file and the reference tables."""
 
-import json
 import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pydantic.fields import FieldInfo
+
 from morphogen.runs.settings import EXPERIMENT_FORMAT, Experiment
-from morphogen.schema import Settings
+from morphogen.schema import Settings, toml_value
 
 
 class Entry(NamedTuple):
     key: str
     default: str
-    """As TOML."""
+    """As TOML; empty if there is none."""
     meaning: str
+    example: str
 
 
 class Table(NamedTuple):
@@ -29,7 +31,7 @@ def setting_tables(settings: Settings | None = None, name: str = "") -> Iterator
         name,
         type(settings).__doc__ or "",
         [
-            Entry(key, json.dumps(value), fields[key].description or "")
+            Entry(key, "" if value is None else toml_value(value), fields[key].description or "", _example(fields[key]))
             for key, value in settings
             if not isinstance(value, Settings) and key != "further_tasks"
         ],
@@ -45,10 +47,15 @@ def experiment_template() -> str:
     for table in setting_tables():
         lines += ["", *_comment(table.purpose), f"[{table.name}]"] if table.name else []
         for entry in table.entries:
-            # Spelt out, these would override whichever task the user names.
-            inherited = table.name.startswith("task") and entry.key != "name"
-            lines += [*_comment(entry.meaning), f"{'# ' * inherited}{entry.key} = {entry.default}"]
+            # Spelt out, these would override whichever task the user names, or the robot of --from.
+            inherited = table.name.startswith(("task", "encoding")) and entry.key != "name"
+            mark = "# " if inherited or not entry.default else ""
+            lines += [*_comment(entry.meaning), f"{mark}{entry.key} = {entry.default or entry.example}"]
     return "\n".join(lines) + "\n"
+
+
+def _example(field: FieldInfo) -> str:
+    return toml_value(field.examples[0]) if field.examples else ""
 
 
 def _comment(text: str) -> list[str]:

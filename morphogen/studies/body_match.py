@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from morphogen.creature.body import Body, Part
-from morphogen.creature.controller import Controller
 from morphogen.creature.geometry import add
 from morphogen.creature.robot import Robot, robot_json
 from morphogen.encodings.developmental.anatomy import grow_body
@@ -18,12 +17,13 @@ from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
 from morphogen.encodings.developmental.expression import Expression
 from morphogen.encodings.developmental.founders import founder
 from morphogen.encodings.developmental.genes import Gene, Genome, Limb, Segment
-from morphogen.encodings.developmental.settings import EncodingSettings, FounderSettings, MutationSettings
+from morphogen.encodings.developmental.settings import FounderSettings, MutationSettings
 from morphogen.encodings.developmental.traits import Range, trait_ranges
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.errors import InputError
-from morphogen.files import write_text
 from morphogen.neat.markings import Markings
 from morphogen.neat.population import Population, initial_state
+from morphogen.outputs import store_files
 from morphogen.schema import Settings, Share
 from morphogen.seeds import Rng, Stream, random_stream
 from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE, PlainProblem, Result, ranked_generations
@@ -45,8 +45,7 @@ class Target(Settings):
 
 class _BodyEncoding(DevelopmentalEncoding):
     def found(self, markings: Markings, rng: Rng) -> Genome:
-        assert isinstance(self._founders, FounderSettings)
-        return founder(self._founders, self._ranges, markings, rng, ("segment", "limb"))
+        return founder(self.founders, self.ranges, markings, rng, ("segment", "limb"))
 
 
 class BodyMatch(PlainProblem):
@@ -73,7 +72,7 @@ class BodyMatch(PlainProblem):
         leaders = [members[0] for members in search]
         champion = max(leaders, key=lambda leader: leader.standing)
         for name, parts in ((CHAMPION_FILE, self._grow(champion.genome)), (TARGET_FILE, target)):
-            write_text(folder / name, robot_json(Robot(Path(name).stem, Body(tuple(parts)), Controller())))
+            store_files({folder / name: robot_json(Robot(Path(name).stem, Body(tuple(parts))))})
         curve = tuple(leader.standing for leader in leaders)
         return Result(seed, champion.standing, generations * self.size, None, curve, {"genes": len(champion.genome)})
 

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from numba import njit
 
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 
 State = tuple[float, float, float, float, float, float]
 
@@ -20,13 +20,13 @@ LONG_HALF, SHORT_HALF = 0.5, 0.05
 TRACK_FRICTION, HINGE_FRICTION = 5e-4, 2e-6
 FORCE, TRACK_END, FALLEN = 10.0, 2.4, math.radians(36)
 TIME_STEP = 0.01
-START: State = (0.0, 0.0, math.radians(1), 0.0, 0.0, 0.0)
 STEPS_FOR_SUCCESS, STEPS_IN_A_TRIAL, STARTS_FOR_SUCCESS = 100_000, 1000, 200
 _START_RANGES = (2.16, 1.35, math.radians(3.6), math.radians(8.6))
 _STEPS_OF_JIGGLE = 100
+_PLACE_SCALE, _ANGLE_SCALE, _SPEED_SCALE = 4.8, 0.52, 2.0
 
 
-@njit()
+@njit(cache=True)
 def _accelerations(force: float, v: float, a: float, da: float, b: float, db: float) -> tuple[float, float, float]:
     sin_a, cos_a, sin_b, cos_b = math.sin(a), math.cos(a), math.sin(b), math.cos(b)
     pull_a = GRAVITY * sin_a - HINGE_FRICTION / (LONG_MASS * LONG_HALF) * da
@@ -38,7 +38,7 @@ def _accelerations(force: float, v: float, a: float, da: float, b: float, db: fl
     return cart, 0.75 / LONG_HALF * (pull_a - cart * cos_a), 0.75 / SHORT_HALF * (pull_b - cart * cos_b)
 
 
-@njit()
+@njit(cache=True)
 def advance(state: State, force: float) -> State:
     """One control step, which is two steps of fourth-order Runge-Kutta."""
     x, v, a, da, b, db = state
@@ -57,7 +57,7 @@ def advance(state: State, force: float) -> State:
     return x, v, a, da, b, db
 
 
-@njit()
+@njit(cache=True)
 def balance(weights: Floats, state: State, steps: int) -> tuple[int, float]:
     """The steps for which the poles stood, and how far from rest cart and long pole were in the last hundred.
 
@@ -69,7 +69,14 @@ def balance(weights: Floats, state: State, steps: int) -> tuple[int, float]:
     values[bias] = 1.0
     for step in range(steps):
         x, v, a, da, b, db = state
-        senses = (x / 4.8, a / 0.52, b / 0.52, v / 2, da / 2, db / 2)
+        senses = (
+            x / _PLACE_SCALE,
+            a / _ANGLE_SCALE,
+            b / _ANGLE_SCALE,
+            v / _SPEED_SCALE,
+            da / _SPEED_SCALE,
+            db / _SPEED_SCALE,
+        )
         for place in range(bias):
             values[place] = senses[place]
         for neuron in range(neurons):
@@ -84,9 +91,14 @@ def balance(weights: Floats, state: State, steps: int) -> tuple[int, float]:
     return steps, jiggles.sum()
 
 
-def damping_fitness(weights: Floats) -> float:
+def tilted(angle: float) -> State:
+    """At rest, with the long pole at that angle."""
+    return 0.0, 0.0, angle, 0.0, 0.0, 0.0
+
+
+def damping_fitness(weights: Floats, start: State) -> float:
     """Mostly for standing still at the end, since shaking the cart keeps poles up without knowing their speeds."""
-    steps, jiggle = balance(weights, START, STEPS_IN_A_TRIAL)
+    steps, jiggle = balance(weights, start, STEPS_IN_A_TRIAL)
     stillness = 0.75 / max(jiggle, 1e-12) if steps >= _STEPS_OF_JIGGLE else 0.0
     return float(0.1 * steps / STEPS_IN_A_TRIAL + 0.9 * stillness)
 
@@ -103,8 +115,8 @@ def count_balanced(weights: Floats, starts: list[State]) -> int:
     return sum(balance(weights, start, STEPS_IN_A_TRIAL)[0] == STEPS_IN_A_TRIAL for start in starts)
 
 
-def passes_without_velocities(weights: Floats) -> bool:
+def passes_without_velocities(weights: Floats, start: State) -> bool:
     return (
-        balance(weights, START, STEPS_FOR_SUCCESS)[0] == STEPS_FOR_SUCCESS
+        balance(weights, start, STEPS_FOR_SUCCESS)[0] == STEPS_FOR_SUCCESS
         and count_balanced(weights, GRID_OF_STARTS) >= STARTS_FOR_SUCCESS
     )

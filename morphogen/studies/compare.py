@@ -1,73 +1,99 @@
 """Running a study, and writing its tables, its plot and its page."""
 
+import io
 import json
-import os
+import math
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from matplotlib.figure import Figure
+
+from morphogen.arguments import checked
 from morphogen.creature.robot import read_robot
-from morphogen.evaluation.evaluator import open_evaluator
-from morphogen.files import replacing, write_text
+from morphogen.errors import InputError
+from morphogen.evaluation.opening import Workers, evaluator_for
+from morphogen.files import PathLike, as_path
 from morphogen.genetics.mechanism import FATES
+from morphogen.outputs import PAGE, PNG, table_of, writing
 from morphogen.runs.lookup import check_seed
-from morphogen.runs.store.database import exclusive
+from morphogen.runs.provenance import describe_plugins
+from morphogen.runs.repeat import plugin_options, set_options
+from morphogen.runs.store.database import exclusive, is_run
 from morphogen.schema import flatten, to_data
+from morphogen.studies.folder import load_result, run_folder, settle_conditions
 from morphogen.studies.plot import study_plot
 from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE
-from morphogen.studies.runs import check_settings, load_result, run_folder, run_missing
+from morphogen.studies.runs import run_missing
 from morphogen.studies.study import Study, load_study
 from morphogen.studies.summary import Results, summarise_study, tables
-from morphogen.testbed.tables import write_csv
+from morphogen.testbed.tables import csv_text
 from morphogen.views.films.scene import span_of
 from morphogen.views.pages.embedding import embedded, embedded_plot, embedded_portrait
 from morphogen.views.pages.player import TEMPLATES, notebook_html
 
 PAGE_FILE = "study.html"
+_PLOT_FILE, _PLOT_DPI = "study.png", 110
+_KINDS = {
+    PAGE_FILE: PAGE,
+    _PLOT_FILE: PNG,
+    "runs.csv": table_of("condition", "seed", "score"),
+    "conditions.csv": table_of("name", "median", "low"),
+    "comparisons.csv": table_of("condition", "measure", "against"),
+    "curves.csv": table_of("condition", "seed", "evaluations"),
+}
 
 
+@checked
 def compare(
-    study: str | os.PathLike[str],
-    out: str | os.PathLike[str],
+    study: PathLike,
+    out: PathLike,
     *,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
+    force: bool = False,
+    workers: Workers = None,
     scheduler: str | None = None,
-    on_progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
     """Run what is missing of a study in the folder `out`, from the seed `seed` on, and return its summary."""
-    loaded, folder = load_study(study, settings), Path(out)
-    seeds = range(seed, seed + loaded.seeds)
-    check_seed(seeds[0])
-    check_seed(seeds[-1])
-    for problem in loaded.conditions.values():
-        problem.runner()
-    with open_evaluator(workers, scheduler) as evaluator, exclusive(folder):
-        check_settings(loaded, folder)
-        for done, _ in enumerate(run_missing(loaded, seeds, folder, evaluator, remote=scheduler is not None), 1):
-            if on_progress:
-                on_progress(done, len(seeds) * len(loaded.conditions))
+    folder = as_path(out)
+    with writing(force) as outputs:
+        loaded = load_study(study, settings)
+        seeds = range(seed, seed + loaded.seeds)
+        check_seed(seeds[0])
+        check_seed(seeds[-1])
+        for problem in loaded.conditions.values():
+            problem.runner()
+        if is_run(folder):
+            raise InputError(f"{folder}: holds a run; give the study a folder of its own")
+        for name, kind in _KINDS.items():
+            outputs.claim(folder / name, kind)
+        with evaluator_for(workers, scheduler) as evaluator, exclusive(folder):
+            loaded = settle_conditions(loaded, folder)
+            run_missing(loaded, seeds, folder, evaluator)
         results = {name: [load_result(run_folder(folder, name, each)) for each in seeds] for name in loaded.conditions}
         summary = summarise_study(loaded, results)
         for name, rows in tables(summary, results).items():
-            with replacing(folder / f"{name}.csv") as scratch:
-                write_csv(rows, scratch)
-        changes = [f"--set={key}={json.dumps(value)}" for key, value in (settings or {}).items()]
-        named = Path(study).name
-        command = shlex.join(["morphogen", "compare", named, "--out", "again", "--seed", str(seed), *changes])
-        _write_page(loaded, summary, results, folder, command)
+            outputs.write(folder / f"{name}.csv", csv_text(rows))
+        figure, picture = study_plot(summary, results), io.BytesIO()
+        figure.savefig(picture, format="png", dpi=_PLOT_DPI)
+        outputs.write(folder / _PLOT_FILE, picture.getvalue())
+        command = _command(study, loaded, seed, settings or {})
+        outputs.write(folder / PAGE_FILE, _page(loaded, summary, results, folder, figure, command))
     return summary
 
 
-def _write_page(study: Study, summary: dict[str, Any], results: Results, folder: Path, command: str) -> None:
-    figure = study_plot(summary, results)
-    with replacing(folder / "study.png") as scratch:
-        figure.savefig(scratch, format="png", dpi=110)
+def _command(name: PathLike, study: Study, seed: int, settings: Mapping[str, Any]) -> str:
+    plugins = describe_plugins([plugin for problem in study.conditions.values() for plugin in problem.plugins()])
+    options = [*set_options(to_data(dict(settings))), *plugin_options(plugins.values())]
+    return shlex.join(["morphogen", "compare", str(as_path(name)), "--out", "again", "--seed", str(seed), *options])
+
+
+def _page(study: Study, summary: dict[str, Any], results: Results, folder: Path, figure: Figure, command: str) -> str:
     settings = {name: flatten(to_data(problem)) for name, problem in study.conditions.items()}
     first = next(iter(settings.values()))
-    page = TEMPLATES.get_template("study.html").render(
+    return TEMPLATES.get_template("study.html").render(
         title=study.name,
         summary=summary,
         plot=embedded_plot(figure),
@@ -84,12 +110,11 @@ def _write_page(study: Study, summary: dict[str, Any], results: Results, folder:
         command=command,
         versions=sorted({pair for runs in results.values() for run in runs for pair in (run.versions or {}).items()}),
     )
-    write_text(folder / PAGE_FILE, page)
 
 
 def _champions(condition: str, results: Results, folder: Path) -> list[dict[str, Any]]:
     """Those of the best, the middle and the worst run. The middle one moves, if it has a task."""
-    runs = sorted(results[condition], key=lambda run: -run.score)
+    runs = sorted(results[condition], key=lambda run: math.inf if run.score is None else -run.score)
     ranks = {len(runs) - 1: "worst", 0: "best", len(runs) // 2: "middle"}
     shown = []
     for rank, label in sorted(ranks.items()):

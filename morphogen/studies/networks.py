@@ -1,8 +1,10 @@
 """The problems on which NEAT was first measured: XOR, and two poles on a cart."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -58,15 +60,19 @@ class Xor(PlainProblem):
 class DoublePole(PlainProblem):
     """The score is the share of random start states from which the champion balances for 1,000 steps."""
 
+    format_1_defaults: ClassVar[dict[str, Any]] = {"start_angle": math.radians(1)}
+
     velocities: bool = True
     """Whether the network is told the speeds of the cart and the poles."""
+    start_angle: float = Field(default=0.07, ge=0, le=0.6)
+    """Of the long pole, in rad. The published code starts it at 4 degrees."""
     restart: int | None = Field(default=None, ge=1)
     """If given, the generations after which the search starts again from new founders. All evaluations count."""
     network: NetworkSettings = NetworkSettings()
 
     def _search(
         self, seed: int, fitness: Callable[[NetworkGenome], float], generations: int
-    ) -> Iterator[list[Individual[Node | Link]]]:
+    ) -> Iterator[list[Individual[NetworkGenome]]]:
         encoding = NetworkEncoding(6 if self.velocities else 3, 1, self.network)
         state = first = initial_state(self.population, seed)
         attempt = self.restart or generations
@@ -79,16 +85,22 @@ class DoublePole(PlainProblem):
         # Imported here, as loading the compiler takes a second.
         from morphogen.studies import cart
 
+        start = cart.tilted(self.start_angle)
+
         def fitness(genome: NetworkGenome) -> float:
             if self.velocities:
-                return float(cart.balance(weight_matrix(genome), cart.START, cart.STEPS_FOR_SUCCESS)[0])
-            return cart.damping_fitness(weight_matrix(genome))
+                return float(cart.balance(weight_matrix(genome), start, cart.STEPS_FOR_SUCCESS)[0])
+            return cart.damping_fitness(weight_matrix(genome), start)
 
         curve = []
         for champion, *_ in self._search(seed, fitness, generations):
             curve.append(champion.standing)
             weights = weight_matrix(champion.genome)
-            solved = curve[-1] == cart.STEPS_FOR_SUCCESS if self.velocities else cart.passes_without_velocities(weights)
+            solved = (
+                curve[-1] == cart.STEPS_FOR_SUCCESS
+                if self.velocities
+                else cart.passes_without_velocities(weights, start)
+            )
             if solved:
                 break
         starts = cart.start_states(random_stream(seed, Stream.HELD_OUT).random((_HELD_OUT_CASES, 4)))

@@ -1,11 +1,14 @@
 """A study at a glance: how each condition progressed, and where its runs ended."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
+from morphogen.creature.geometry import Floats
+from morphogen.studies.problem import Result
 from morphogen.studies.summary import Results
 from morphogen.views.plots.style import INK
 
@@ -24,14 +27,21 @@ def study_plot(summary: dict[str, Any], results: Results) -> Figure:
             solved = np.mean([(spent >= run.evaluations) & bool(run.solved) for run in runs], axis=0)
             curves.step(spent, solved, where="post", color=colour)
         else:
-            x = np.linspace(runs[0].evaluations / len(runs[0].curve), spent[-1], len(runs[0].curve))
+            table = _curves(runs)
+            x = np.linspace(runs[0].evaluations / len(runs[0].curve), spent[-1], table.shape[1])
             shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).round().astype(int))
-            low, middle, high = np.quantile([run.curve for run in runs], [0.25, 0.5, 0.75], axis=0)[:, shown]
+            low, middle, high = np.quantile(table, [0.25, 0.5, 0.75], axis=0)[:, shown]
             curves.fill_between(x[shown], low, high, color=colour, alpha=0.13, linewidth=0)
             curves.plot(x[shown], middle, color=colour, marker="o" if len(x) == 1 else None)
-        ends.scatter([run.score for run in runs], row + np.linspace(-0.2, 0.2, len(runs)), 16, [colour], alpha=0.7)
-        ends.plot([condition["low"], condition["high"]], [row, row], color=INK, linewidth=1.2)
-        ends.plot(condition["median"], row, "|", color=INK, markersize=16, markeredgewidth=2)
+        ends.scatter(
+            np.array([run.score for run in runs], float),
+            row + np.linspace(-0.2, 0.2, len(runs)),
+            16,
+            [colour],
+            alpha=0.7,
+        )
+        ends.plot(np.array([condition["low"], condition["high"]], float), [row, row], color=INK, linewidth=1.2)
+        ends.plot(np.array(condition["median"], float), row, "|", color=INK, markersize=16, markeredgewidth=2)
     curves.set(xlabel="evaluations", ylabel="share of runs solved" if targeted else "best fitness: median, quartiles")
     ends.set(xlabel="score of each run; median with 95% interval", ylim=(len(conditions) - 0.5, -0.5))
     ends.set_yticks(range(len(conditions)), [condition["name"] for condition in conditions])
@@ -41,3 +51,9 @@ def study_plot(summary: dict[str, Any], results: Results) -> Figure:
     for axes in (curves, ends):
         axes.spines[["top", "right"]].set_visible(False)
     return figure
+
+
+def _curves(runs: Sequence[Result]) -> Floats:
+    """A run that ended early stays at its last figure."""
+    longest = max(len(run.curve) for run in runs)
+    return np.array([run.curve + run.curve[-1:] * (longest - len(run.curve)) for run in runs], dtype=float)

@@ -4,13 +4,14 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from morphogen.neat.individual import Individual
 from morphogen.neat.markings import G
 from morphogen.neat.population import Population
 from morphogen.neat.settings import PopulationSettings
-from morphogen.schema import Settings, from_data
+from morphogen.registry import Plugin
+from morphogen.schema import Settings, from_data, merge
 
 CHAMPION_FILE, TARGET_FILE = "champion.json", "target.json"
 
@@ -18,12 +19,12 @@ CHAMPION_FILE, TARGET_FILE = "champion.json", "target.json"
 @dataclass(frozen=True)
 class Result:
     seed: int
-    score: float
-    """The champion's, on trials that chose nothing. Higher is better."""
+    score: float | None
+    """The champion's, on trials that chose nothing. Higher is better, and None, after a failed trial, is worst."""
     evaluations: int
     solved: bool | None
     """None if the problem has no target."""
-    curve: tuple[float, ...]
+    curve: tuple[float | None, ...]
     """The best fitness of each generation."""
     measures: dict[str, float]
     cpu_seconds: float = 0.0
@@ -33,10 +34,21 @@ class Result:
 class Problem(Settings):
     """The settings of one condition, and the way to run it."""
 
+    format_1_defaults: ClassVar[dict[str, Any]] = {}
+    """Where they differ from today's. A study that was begun with them goes on with them."""
+
     @classmethod
     def of(cls, changes: Mapping[str, Any], source: object) -> Self:
         """The defaults with `changes`."""
         return from_data(cls, changes, source)
+
+    @classmethod
+    def stored(cls, data: Mapping[str, Any], source: object, format_1: bool) -> Self:
+        """From the record in a study's folder."""
+        return cls.of(merge(cls.format_1_defaults, data) if format_1 else data, source)
+
+    def plugins(self) -> list[Plugin]:
+        return []
 
     @property
     @abstractmethod
@@ -54,11 +66,18 @@ class Problem(Settings):
 
 Runner = Callable[[int, int, Path, Callable[[], None]], Result]
 
+# Its scores have no noise, so one trial is proof enough; and they are cheap, so the search can be broad.
+_PLAIN_POPULATION = {"size": 100, "species": 7, "warm_up": 50, "proof": 1, "refine": 0.35, "stride": 0.0}
+
 
 class PlainProblem(Problem):
     """One that is quick enough to start again if it is stopped."""
 
-    population: PopulationSettings = PopulationSettings()
+    population: PopulationSettings = PopulationSettings.model_validate(_PLAIN_POPULATION)
+
+    @classmethod
+    def of(cls, changes: Mapping[str, Any], source: object) -> Self:
+        return super().of(merge({"population": _PLAIN_POPULATION}, changes), source)
 
     @property
     def size(self) -> int:
@@ -67,7 +86,7 @@ class PlainProblem(Problem):
 
 def ranked_generations(
     population: Population[G], fitness: Callable[[tuple[G, ...]], float], generations: int
-) -> Iterator[list[Individual[G]]]:
+) -> Iterator[list[Individual[tuple[G, ...]]]]:
     """Score each generation, and yield its members with the best first. Fitness must not vary between trials."""
     for _ in range(generations):
         population.tell([fitness(each.genome) if each.fitness is None else each.fitness for each in population.ask()])

@@ -1,96 +1,106 @@
-"""Running every condition on every seed, and keeping the results so that a study can go on where it stopped."""
+"""Running every condition on every seed. Each run is saved as it ends, whatever becomes of the others."""
 
 import json
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
-from morphogen.errors import InputError, MorphogenError
-from morphogen.evaluation.evaluator import Evaluator
-from morphogen.files import check_format, read_json, replacing, write_text
-from morphogen.runs.store.records import current_versions
-from morphogen.schema import flatten, from_data, to_data
-from morphogen.studies.problem import Result, Runner
+from morphogen.errors import MorphogenError
+from morphogen.evaluation.evaluator import Caller, Evaluator
+from morphogen.evaluation.worker import WorkerLost
+from morphogen.files import read_json
+from morphogen.outputs import store_files
+from morphogen.physics.engines import current_versions
+from morphogen.progress import announce
+from morphogen.studies.folder import RESULT_FILE, result_json, run_folder
+from morphogen.studies.problem import Runner
 from morphogen.studies.study import Study
 
-RESULT_FORMAT = 1
-_SETTINGS_FILE, _RESULT_FILE, _CLOCK_FILE = "settings.json", "result.json", "clock.json"
+_CLOCK_FILE = "clock.json"
+_TRIES = 4
+_SECONDS_BETWEEN_LOOKS = 5.0
+
+Files = dict[str, bytes]
 
 
-def run_folder(folder: Path, condition: str, seed: int) -> Path:
-    return folder / "runs" / condition / f"seed{seed}"
-
-
-def check_settings(study: Study, folder: Path) -> None:
-    """Record each condition's settings, or refuse a folder whose runs had others."""
-    records = {}
-    for name, problem in study.conditions.items():
-        path = run_folder(folder, name, 0).with_name(_SETTINGS_FILE)
-        records[path] = now = {"problem": study.problem, "evaluations": study.evaluations, **to_data(problem)}
-        # Only what was recorded is compared, so that a setting added by a later release does no harm.
-        before = flatten(read_json(path)) if path.exists() else {}
-        for key, value in flatten(now).items():
-            if before.get(key, value) != value:
-                raise InputError(
-                    f"{folder}: holds runs of '{name}' with {key.removeprefix('experiment.')} = {before[key]!r:.60}, "
-                    f"not {value!r:.60}; choose another folder, or go on with the same settings"
-                )
-    for path, record in records.items():
-        if not path.exists():
-            write_text(path, json.dumps(record, indent=1))
-
-
-def run_missing(study: Study, seeds: range, folder: Path, evaluator: Evaluator, remote: bool) -> Iterator[None]:
-    """Yields once for each run, finished before or now. Seed by seed, so that conditions share the machine's moods."""
+def run_missing(study: Study, seeds: range, folder: Path, evaluator: Evaluator) -> None:
+    """Seed by seed, so that conditions share the machine's moods."""
     runners = {name: (each.runner(), study.evaluations // each.size) for name, each in study.conditions.items()}
     places = {run_folder(folder, name, seed): (*runners[name], seed) for seed in seeds for name in study.conditions}
-    missing = [place for place in places if not (place / _RESULT_FILE).exists()]
-    yield from [None] * (len(places) - len(missing))
-    work = [partial(_run_elsewhere, *places[p]) if remote else partial(_run, *places[p], p.absolute()) for p in missing]
-    finished = evaluator.map(_call, work, ahead=len(work))
-    for place in missing:
+    missing = [place for place in places if not (place / RESULT_FILE).exists()]
+
+    def start(place: Path) -> Future[Files | None]:
+        work = partial(_run, folder=place.absolute()) if evaluator.shares_disk else _run_elsewhere
+        return evaluator.submit(partial(_persevere, work=partial(work, *places[place])))
+
+    done, lost = len(places) - len(missing), []
+    announce("runs", done, len(places))
+    for place, files in _as_they_end(missing, start, evaluator):
+        if files is None:
+            lost.append(place)
+        else:
+            # The result goes last, as it marks the run as done.
+            store_files({place / name: files[name] for name in sorted(files, key=lambda name: name == RESULT_FILE)})
+        announce("runs", done := done + 1, len(places))
+    if lost:
+        raise MorphogenError(
+            f"{lost[0]}: its worker died {_TRIES} times; the machine may be short of memory. "
+            "The other runs are kept, and the same command goes on from here"
+        )
+
+
+def _as_they_end(
+    places: list[Path], start: Callable[[Path], Future[Files | None]], evaluator: Evaluator
+) -> Iterator[tuple[Path, Files | None]]:
+    waiting = iter(places)
+    running: dict[Future[Files | None], Path] = {}
+    place = Path()
+    try:
+        while True:
+            for place in islice(waiting, max(evaluator.width() - len(running), 0)):
+                running[start(place)] = place
+            if not running:
+                return
+            # The time-out lets workers that have joined a cluster get work.
+            ended, _ = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+            for future in sorted(ended, key=lambda each: each.exception() is not None):
+                place = running.pop(future)
+                yield place, future.result()
+    except MorphogenError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def _persevere(worker: Caller, work: Callable[[], Files]) -> Files | None:
+    """A run whose worker dies goes on from its last generation. None if that keeps happening."""
+    for _ in range(_TRIES):
         try:
-            files = next(finished)
-        except MorphogenError as error:
-            raise type(error)(f"{place}: {error}") from None
-        # The result goes last, as it marks the run as done.
-        for name in sorted(files, key=lambda name: name == _RESULT_FILE):
-            with replacing(place / name) as scratch:
-                scratch.write_bytes(files[name])
-        yield None
+            return worker.call(work)
+        except WorkerLost:
+            continue
+    return None
 
 
-def _call(work: Callable[[], dict[str, bytes]]) -> dict[str, bytes]:
-    return work()
-
-
-def _run(runner: Runner, generations: int, seed: int, folder: Path) -> dict[str, bytes]:
+def _run(runner: Runner, generations: int, seed: int, folder: Path) -> Files:
     clock = folder / _CLOCK_FILE
     started = time.process_time() - (read_json(clock)["cpu_seconds"] if clock.exists() else 0.0)
 
     def checkpoint() -> None:
-        write_text(clock, json.dumps({"cpu_seconds": time.process_time() - started}))
+        store_files({clock: json.dumps({"cpu_seconds": time.process_time() - started})})
 
     result = runner(seed, generations, folder, checkpoint)
     result = replace(result, cpu_seconds=time.process_time() - started, versions=current_versions())
-    write_text(
-        folder / _RESULT_FILE, json.dumps({"format": RESULT_FORMAT} | to_data(result) | {"solved": result.solved})
-    )
+    store_files({folder / RESULT_FILE: result_json(result)})
     clock.unlink(missing_ok=True)
     return {}
 
 
-def _run_elsewhere(runner: Runner, generations: int, seed: int) -> dict[str, bytes]:
+def _run_elsewhere(runner: Runner, generations: int, seed: int) -> Files:
     """On a machine that need not see the study's folder. Returns the run's files."""
     with tempfile.TemporaryDirectory(prefix="morphogen-") as folder:
         _run(runner, generations, seed, Path(folder))
         return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
-
-
-def load_result(place: Path) -> Result:
-    data = read_json(path := place / _RESULT_FILE)
-    check_format(data.pop("format", RESULT_FORMAT), RESULT_FORMAT, path)
-    return from_data(Result, data, path)

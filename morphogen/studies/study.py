@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from morphogen.bundled import bundled
 from morphogen.errors import InputError, suggest
-from morphogen.files import check_format, read_toml
+from morphogen.files import PathLike, as_path, check_format, read_toml
 from morphogen.schema import AnyCase, Settings, from_data, merge
 from morphogen.studies.body_match import BodyMatch
 from morphogen.studies.locomotion import Locomotion
@@ -51,9 +51,11 @@ class Study:
     evaluations: int
     conditions: dict[str, Problem]
     """The first is the one with which all others are compared."""
+    overrides: dict[str, dict[str, Any]]
+    """The settings that each condition was given."""
 
 
-def load_study(study: str | os.PathLike[str], settings: Mapping[str, Any] | None = None) -> Study:
+def load_study(study: PathLike, settings: Mapping[str, Any] | None = None) -> Study:
     """A study file or a bundled study's name. `settings` change its own keys, or else its experiment."""
     path = _find(study)
     data = read_toml(path)
@@ -66,10 +68,11 @@ def load_study(study: str | os.PathLike[str], settings: Mapping[str, Any] | None
     # By itself first, so that a mistake in it is not blamed on a condition.
     kind.of(base, source)
     conditions: dict[str, Problem] = {}
+    overrides = {}
     for condition in file.conditions:
         name = _checked_name(condition.name, conditions, source)
-        overrides = merge(base, _overrides(condition.model_extra or {}, path.parent))
-        conditions[name] = kind.of(overrides, f"{source}, condition '{name}'")
+        overrides[name] = merge(base, _overrides(condition.model_extra or {}, path.parent))
+        conditions[name] = kind.of(overrides[name], f"{source}, condition '{name}'")
     sizes = {problem.size for problem in conditions.values()}
     budgets = {file.evaluations // size * size for size in sizes}
     if len(budgets) > 1 or 0 in budgets:
@@ -77,7 +80,7 @@ def load_study(study: str | os.PathLike[str], settings: Mapping[str, Any] | None
             f"{source}: evaluations = {file.evaluations}: all conditions must spend the same in whole generations; "
             f"give a multiple of {' and '.join(map(str, sorted(sizes)))}, or change population.size"
         )
-    return Study(path.stem, file.description, file.problem, file.seeds, budgets.pop(), conditions)
+    return Study(path.stem, file.description, file.problem, file.seeds, budgets.pop(), conditions, overrides)
 
 
 def _overrides(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -91,9 +94,9 @@ def _overrides(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     return tables
 
 
-def _find(study: str | os.PathLike[str]) -> Path:
-    if os.path.isfile(study):
-        return Path(study)
+def _find(study: PathLike) -> Path:
+    if os.path.isfile(as_path(study)):
+        return as_path(study)
     known = bundled("studies")
     if path := known.get(str(study).lower()):
         return path

@@ -1,66 +1,75 @@
 """Goals: the direction in which the creature should go, and its progress."""
 
 import math
-from typing import Protocol
+from typing import Any
 
-from morphogen.creature.geometry import Vector
+import numpy as np
+
+from morphogen.compiler import compiled_part
+from morphogen.creature.geometry import Floats, Records
 from morphogen.seeds import Rng
 from morphogen.tasks.task import Goal
 
+_PURSUIT = np.dtype(
+    [
+        ("direction", "f8", 3),  # a level unit vector toward the goal
+        ("progress", "f8"),
+        ("start", "f8"),  # x of the centre of mass, for a goal that lies ahead
+        ("moves", "?"),  # the rest is for a target that moves
+        ("distance", "f8"),
+        ("reach", "f8"),
+        ("patience", "f8"),
+        ("target", "f8", 3),
+        ("placed", "i8"),  # how many targets there have been
+        ("side", "f8"),  # 1 for the left, -1 for the right
+        ("nearest", "f8"),
+        ("leaves", "f8"),
+        ("targets_left", "f8"),
+        ("targets_right", "f8"),
+    ],
+    align=True,
+)
+REACHED = ("targets_left", "targets_right")
 
-class Pursuit(Protocol):
-    direction: Vector
-    """A level unit vector toward the goal."""
-    progress: float
-    target: Vector | None
-    reached: dict[str, float]
 
-    def update(self, time: float, centre: Vector, forward: Vector) -> None: ...
-
-
-class Ahead:
-    def __init__(self, centre: Vector) -> None:
-        self.direction: Vector = (1.0, 0.0, 0.0)
-        self.progress = 0.0
-        self.target: Vector | None = None
-        self.reached: dict[str, float] = {}
-        self._start = centre[0]
-
-    def update(self, time: float, centre: Vector, forward: Vector) -> None:
-        self.progress = centre[0] - self._start
+def new_pursuit(goal: Goal, steps: int, rng: Rng) -> tuple[Records, Floats]:
+    """The state of the chase, and the bearing of every target that it could come to need."""
+    pursuit = np.zeros(1, _PURSUIT)
+    pursuit["direction"] = (1, 0, 0)
+    if not goal.moves:
+        return pursuit, np.zeros(0)
+    side = 1 if rng.random() < 0.5 else -1
+    pursuit[["moves", "distance", "reach", "patience", "side"]] = True, goal.distance, goal.reach, goal.patience, side
+    return pursuit, rng.uniform(*goal.bearing, steps + 2)
 
 
-class MovingTarget:
-    """Progress adds up how much nearer the creature came to each target, at its nearest.
+@compiled_part
+def pursue(pursuit: Any, bearings: Floats, time: float, centre: Floats, forward: Floats) -> None:
+    """With a moving target, progress adds up how much nearer the creature came to each, at its nearest.
 
     Overshooting then costs only time, so evolution need not slow down before it can learn to steer.
     """
-
-    def __init__(self, goal: Goal, centre: Vector, forward: Vector, rng: Rng) -> None:
-        self._goal, self._rng = goal, rng
-        self._side = 1 if rng.random() < 0.5 else -1
-        self.progress = 0.0
-        self.reached = {"targets_left": 0.0, "targets_right": 0.0}
-        self._x = self._y = self._nearest = self._leaves = 0.0
-        self._place(0.0, centre, forward)
-
-    def update(self, time: float, centre: Vector, forward: Vector) -> None:
-        x, y = self._x - centre[0], self._y - centre[1]
-        distance = math.hypot(x, y)
-        self.progress += max(self._nearest - distance, 0.0)
-        self._nearest = min(self._nearest, distance)
-        if distance < self._goal.reach:
-            self.reached["targets_left" if self._side > 0 else "targets_right"] += 1
-        if distance < self._goal.reach or time >= self._leaves:
-            self._place(time, centre, forward)
-        else:
-            self.direction = (x / distance, y / distance, 0.0)
-
-    def _place(self, time: float, centre: Vector, forward: Vector) -> None:
-        goal = self._goal
-        self._side = -self._side
-        angle = math.atan2(forward[1], forward[0]) + self._side * self._rng.uniform(*goal.bearing)
-        self.direction = (math.cos(angle), math.sin(angle), 0.0)
-        self._x, self._y = centre[0] + goal.distance * self.direction[0], centre[1] + goal.distance * self.direction[1]
-        self.target: Vector | None = (self._x, self._y, centre[2])
-        self._nearest, self._leaves = goal.distance, time + goal.patience
+    if not pursuit["moves"]:
+        if time == 0:
+            pursuit["start"] = centre[0]
+        pursuit["progress"] = centre[0] - pursuit["start"]
+        return
+    direction, target = pursuit["direction"], pursuit["target"]
+    if time > 0:
+        x, y = target[0] - centre[0], target[1] - centre[1]
+        distance = math.sqrt(x * x + y * y)
+        pursuit["progress"] += max(pursuit["nearest"] - distance, 0.0)
+        pursuit["nearest"] = min(pursuit["nearest"], distance)
+        if distance < pursuit["reach"]:
+            pursuit["targets_left"] += pursuit["side"] > 0
+            pursuit["targets_right"] += pursuit["side"] < 0
+        elif time < pursuit["leaves"]:
+            direction[0], direction[1] = x / distance, y / distance
+            return
+    pursuit["side"] = -pursuit["side"]
+    angle = math.atan2(forward[1], forward[0]) + pursuit["side"] * bearings[pursuit["placed"]]
+    pursuit["placed"] += 1
+    direction[0], direction[1] = math.cos(angle), math.sin(angle)
+    for k in range(3):
+        target[k] = centre[k] + pursuit["distance"] * direction[k]
+    pursuit["nearest"], pursuit["leaves"] = pursuit["distance"], time + pursuit["patience"]

@@ -1,21 +1,92 @@
-"""The bundled objectives. Each returns named terms, and their sum is what the episode earned."""
+"""Objectives: what earns fitness. The bundled ones, and how users add their own."""
 
-from morphogen.tasks.task import Objective
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypeVar, get_args
+
+from morphogen.registry import Registry, broken, check_methods
+from morphogen.tasks.task import ObjectiveSettings
 from morphogen.tasks.trace import Trace
 
+C = TypeVar("C", bound=Callable[..., Any])
+
 Terms = dict[str, float]
+Earnings = Mapping[str, float] | float
+Need = Literal["every_step", "clearance", "parts", "work"]
+"""A row for each control step, and not each sixth; `clearance`; `touch`, `positions`, `axes` and `pitch`; `work`."""
+Quantity = Literal["progress", "height"]
+Forecast = Quantity | Callable[[Trace, ObjectiveSettings, float], float] | None
+"""How the score of a whole episode follows from its start.
+
+`progress` if the score is a speed toward the goal, and `height` if it is a clearance; or a function of the trace so
+far, the settings and the whole duration. With None, no episode is cut short.
+"""
 
 
-def travel(trace: Trace, objective: Objective) -> Terms:
+class Objective(Protocol):
+    @property
+    def needs(self) -> Collection[Need]:
+        """What has to be recorded for it. Each costs time."""
+
+    @property
+    def forecast(self) -> Forecast: ...
+
+    def terms(self, trace: Trace, settings: ObjectiveSettings) -> Earnings:
+        """A number, or named numbers to add up."""
+
+
+class Travel:
     """Mean speed toward the goal or, if that is less, the speed over the second half."""
-    return {"progress": trace.speed, "unsustained": min(trace.speed_since(trace.duration / 2) - trace.speed, 0.0)}
+
+    needs: Collection[Need] = ()
+    forecast: Forecast = "progress"
+
+    def terms(self, trace: Trace, settings: ObjectiveSettings) -> Terms:
+        late_speed = trace.speed_since(trace.duration / 2)
+        return {"progress": trace.speed, "unsustained": min(late_speed - trace.speed, 0.0)}
 
 
-def jump(trace: Trace, objective: Objective) -> Terms:
+class Jump:
     """The widest gap under the whole body that both halves of the episode reach.
 
     Stretching upward earns nothing, and neither does one leap that the creature cannot repeat.
     """
-    late = trace.times > trace.duration / 2
-    peaks = [float(trace.clearance[half].max(initial=0.0)) for half in (~late, late)]
-    return {"height": max(peaks), "unsustained": min(peaks) - max(peaks)}
+
+    needs: Collection[Need] = ("every_step", "clearance")
+    forecast: Forecast = "height"
+
+    def terms(self, trace: Trace, settings: ObjectiveSettings) -> Terms:
+        late = trace.times > trace.duration / 2
+        peaks = [float(trace.clearance[half].max(initial=0.0)) for half in (~late, late)]
+        return {"height": max(peaks), "unsustained": min(peaks) - max(peaks)}
+
+
+@dataclass(frozen=True)
+class FunctionObjective:
+    function: Callable[[Trace, ObjectiveSettings], Earnings]
+    needs: Collection[Need]
+    forecast: Forecast
+
+    def terms(self, trace: Trace, settings: ObjectiveSettings) -> Earnings:
+        return self.function(trace, settings)
+
+
+OBJECTIVES = Registry[Objective](__name__, "objective", {"travel": Travel(), "jump": Jump()})
+
+
+def objective(name: str, *, needs: Collection[Need] = get_args(Need), forecast: Forecast = None) -> Callable[[C], C]:
+    """Decorate `function(trace, settings)`, which returns a number or named terms; or a class like `Objective`."""
+
+    def accept(code: C) -> Objective:
+        made: Objective = code() if isinstance(code, type) else FunctionObjective(code, needs, forecast)
+        check_methods(made, "objective", name, {"terms": "trace, settings"})
+        wanted, foretold = getattr(made, "needs", None), getattr(made, "forecast", "nothing")
+        if not isinstance(wanted, Collection) or not set(wanted) <= set(get_args(Need)):
+            raise broken("objective", name, "needs", f"is {wanted!r:.60}", f"some of {get_args(Need)}")
+        if not (foretold is None or callable(foretold) or foretold in get_args(Quantity)):
+            raise broken(
+                "objective", name, "forecast", f"is {foretold!r:.60}", "None, a function, 'progress' or 'height'"
+            )
+        return made
+
+    return OBJECTIVES.decorator(name, accept)

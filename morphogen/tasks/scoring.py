@@ -5,16 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphogen.creature.brain import Floats
-from morphogen.physics.settings import CONTROL_HZ
+from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.geometry import Floats
+from morphogen.errors import MorphogenError
 from morphogen.tasks.objectives import Terms
 from morphogen.tasks.rules import Rules
-from morphogen.tasks.trace import Trace
+from morphogen.tasks.task import ObjectiveSettings
+from morphogen.tasks.trace import Trace, held_still, slowed
 
 # Not zero, so that selection can still tell one faller from another.
 _PAY_AFTER_A_FALL = 0.05
 # In rad. A trunk that leans on the ground is not being carried, whatever its angle.
 _DRAGGING_ERROR = 0.6
+# Progress counts in full if every point of the body makes this share of it. The rest may be a limb in mid-swing.
+_SHARE_FOR_EVERY_POINT = 0.5
+# Pay declines from a task's bound to nothing at this many times it.
+_BUZZ_RANGE, _SKATE_RANGE, _STRENGTH_RANGE = 1.5, 2.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -23,34 +29,67 @@ class Score:
     terms: Terms
     """They add up to the fitness."""
     measures: dict[str, float]
+    earned: Terms
+    """The objective's own terms."""
 
 
 def score(trace: Trace, rules: Rules) -> Score:
-    objective = rules.task.objective
-    terms = rules.earnings(trace)
+    settings = rules.task.objective
+    earned = rules.earnings(trace)
+    terms, fitness = dict(earned), sum(earned.values())
+
+    def cut_to(kept: float, fault: str) -> None:
+        nonlocal fitness
+        # Only gains are cut: cutting a loss would reward the fault.
+        kept = min(kept, fitness)
+        terms[fault] = terms.get(fault, 0.0) + kept - fitness
+        fitness = kept
+
+    travelled = _share_travelled(trace)
+    cut_to(sum(rules.earnings(slowed(trace, travelled)).values()) if travelled < 1 else fitness, "in_place")
+    measures, shares_kept = _faults(trace, settings)
+    idle = sum(idle_earnings(trace, rules).values()) if min(shares_kept.values()) < 1 else 0.0
+    for fault, share in shares_kept.items():
+        cut_to(idle + share * (fitness - idle) if share < 1 else fitness, fault)
+    if settings.energy:
+        measures["power"] = trace.work / trace.body.mass / trace.duration
+        cut_to(fitness - settings.energy * measures["power"], "energy")
+    return Score(fitness, terms, measures, earned)
+
+
+def idle_earnings(trace: Trace, rules: Rules) -> Terms:
+    """What a statue would earn. Gains count from there, so a constant added to an objective changes nothing."""
+    try:
+        with np.errstate(all="ignore"):
+            return rules.earnings(held_still(trace))
+    except MorphogenError:
+        # A ratio, such as speed over work, has no value for a statue.
+        return {}
+
+
+def _share_travelled(trace: Trace) -> float:
+    """A creature that only swings its weight forward leaves some point of its body behind."""
+    needed = _SHARE_FOR_EVERY_POINT * float(trace.progress[-1])
+    return min(max(trace.rearmost_progress / needed, 0.0), 1.0) if needed > 0 else 1.0
+
+
+def _faults(trace: Trace, settings: ObjectiveSettings) -> tuple[dict[str, float], dict[str, float]]:
+    """What was measured, and the share of its gains that the creature keeps after each fault."""
     frequency = joint_frequency(trace.joint_angles)
     skating = min(max(trace.sliding_speed / trace.speed, 0.0), 1.0) if trace.speed > 0 else 0.0
     measures = {"joint_frequency": frequency, "skating": skating, "fell": float(trace.fell), **trace.reached}
     shares_kept = {
-        "buzz": _decline(frequency, objective.buzz, 1.5 * objective.buzz),
-        "skate": _decline(skating, objective.skate, 2 * objective.skate),
+        "buzz": _decline(frequency, settings.buzz, _BUZZ_RANGE),
+        "skate": _decline(skating, settings.skate, _SKATE_RANGE),
         "fall": _PAY_AFTER_A_FALL if trace.fell else 1.0,
-        "overpowered": _decline(trace.body.strength, objective.strength, 2 * objective.strength),
+        "overpowered": _decline(trace.body.strength, settings.strength, _STRENGTH_RANGE),
     }
-    if objective.pitch_penalty:
-        measures |= {"pitch": float(trace.pitch.mean()), "dragging": float(trace.dragging.mean())}
-        errors = np.maximum(np.abs(trace.pitch - objective.pitch).mean(axis=1), _DRAGGING_ERROR * trace.dragging)
-        shares_kept["posture"] = math.exp(-objective.pitch_penalty * errors.mean())
-    fitness = sum(terms.values())
-    for fault, share in shares_kept.items():
-        # Only gains are cut: cutting a loss would reward the fault.
-        kept = min(fitness, fitness * share)
-        terms[fault], fitness = terms.get(fault, 0.0) + kept - fitness, kept
-    if objective.energy:
-        measures["power"] = trace.work / trace.body.mass / trace.duration
-        charge = objective.energy * measures["power"]
-        terms["energy"], fitness = terms.get("energy", 0.0) - charge, fitness - charge
-    return Score(fitness, terms, measures)
+    if settings.pitch_penalty:
+        pitch, dragging = trace.pitch, trace.dragging
+        measures |= {"pitch": float(pitch.mean()), "dragging": float(dragging.mean())}
+        errors = np.maximum(np.abs(pitch - settings.pitch).mean(axis=1), _DRAGGING_ERROR * dragging)
+        shares_kept["posture"] = math.exp(-settings.pitch_penalty * errors.mean())
+    return measures, shares_kept
 
 
 def joint_frequency(angles: Floats) -> float:
@@ -63,7 +102,8 @@ def joint_frequency(angles: Floats) -> float:
     return CONTROL_HZ / math.pi * math.asin(min(ratio / 2, 1.0))
 
 
-def _decline(value: float, full: float, nothing: float) -> float:
-    if value <= full:
+def _decline(value: float, bound: float, reach: float) -> float:
+    if value <= bound:
         return 1.0
-    return 0.0 if value >= nothing else (nothing - value) / (nothing - full)
+    nothing = reach * bound
+    return 0.0 if value >= nothing else (nothing - value) / (nothing - bound)

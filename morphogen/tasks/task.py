@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from morphogen.arguments import checked
 from morphogen.bundled import bundled
 from morphogen.creature.body import Name
 from morphogen.errors import InputError, suggest
-from morphogen.files import check_format, read_toml
+from morphogen.files import PathLike, as_path, check_format, read_toml
 from morphogen.schema import AnyCase, Ascending, Settings, from_data, merge, to_data
 
 TASK_FORMAT = 1
@@ -54,6 +55,10 @@ class Goal(Settings):
     patience: float = Field(default=5.0, ge=0.1, le=3600)
     """Time after which a target moves on although it was not reached, in s."""
 
+    @property
+    def moves(self) -> bool:
+        return self.kind == "target"
+
 
 class Start(Settings):
     """How the start varies between trials."""
@@ -64,7 +69,7 @@ class Start(Settings):
     """Largest offset of a joint from rest while the body settles, as a share of its limit."""
 
 
-class Objective(Settings):
+class ObjectiveSettings(Settings):
     """What earns fitness."""
 
     kind: _Kind = "travel"
@@ -101,22 +106,23 @@ class Task(Settings):
     terrain: Terrain = Terrain()
     goal: Goal = Goal()
     start: Start = Start()
-    objective: Objective = Objective()
+    objective: ObjectiveSettings = ObjectiveSettings()
 
 
-TaskLike = Task | str | os.PathLike[str]
+TaskLike = Task | PathLike
 
 
-def find_task(name: str | os.PathLike[str], folder: Path) -> Path | None:
-    path = bundled("tasks").get(str(name).lower(), folder / name)
+def find_task(name: PathLike, folder: Path) -> Path | None:
+    path = bundled("tasks").get(str(name).lower(), folder / as_path(name))
     return path if os.path.exists(path) and not os.path.isdir(path) else None
 
 
-def load_task(task: TaskLike, folder: Path = Path()) -> Task:
+@checked
+def load_task(task: TaskLike, folder: PathLike = ".") -> Task:
     """A bundled task by name, or a task file, whose path may be relative to `folder`."""
     if isinstance(task, Task):
         return task
-    if (path := find_task(task, folder)) is None:
+    if (path := find_task(task, as_path(folder))) is None:
         raise InputError(f"'{task}' is neither a task file nor a bundled task; {suggest(str(task), bundled('tasks'))}")
     data = read_toml(path)
     check_format(data.pop("format", TASK_FORMAT), TASK_FORMAT, path)
@@ -127,14 +133,20 @@ def change_tasks(tasks: Sequence[Task], change: object, source: object, folder: 
     """Apply a `task` setting: a name or path, a list of them, or a table of changes to every task.
 
     A name, alone or in the table, takes the place of the first task; a list takes the place of all.
+    A table within the list spells a task out, as its file would.
     """
     changes = merge({}, change) if isinstance(change, Mapping) else {"name": change}
     named = changes.pop("name", tasks[0])
     chosen: list[Any] = list(named) if isinstance(named, list | tuple) else [named, *tasks[1:]]
-    if not chosen or not all(isinstance(each, Task | str | os.PathLike) for each in chosen):
+    if not chosen or not all(isinstance(each, Task | str | os.PathLike | Mapping) for each in chosen):
         raise InputError(f"{source}: task = {named!r:.60}: it should be a task's name or file, or a list of them")
     try:
-        loaded = [load_task(each, folder) for each in chosen]
+        loaded = [
+            from_data(Task, merge({}, each), "list") if isinstance(each, Mapping) else load_task(each, folder)
+            for each in chosen
+        ]
     except InputError as error:
         raise InputError(f"{source}: task: {error}") from None
+    if not changes:
+        return loaded
     return [from_data(Task, merge(to_data(task), changes), source, "task") for task in loaded]

@@ -1,9 +1,11 @@
-"""The bundled terrains. Each builds the ground of one trial, at least `length` metres long."""
+"""Terrains: the bundled ones, and how users add their own. Each builds one trial's ground, `length` metres long."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
 
 from morphogen.physics.ground import Block, Ground
+from morphogen.registry import Registry
 from morphogen.seeds import Rng
 from morphogen.tasks.task import Terrain
 
@@ -11,6 +13,9 @@ from morphogen.tasks.task import Terrain
 _HALF_WIDTH = 100.0
 _ROUGH_CUTS = 5
 _ROUGH_LANE = 2.5
+_CLEAR_START = 0.05
+
+TerrainFunction = Callable[[Terrain, float, Rng], Ground]
 
 
 def plane(terrain: Terrain, length: float, rng: Rng) -> Ground:
@@ -39,5 +44,15 @@ def water(terrain: Terrain, length: float, rng: Rng) -> Ground:
 
 
 def _rows(terrain: Terrain, length: float, rng: Rng) -> list[tuple[float, float]]:
-    first = rng.uniform(0.05, 0.05 + terrain.spacing)
+    first = rng.uniform(_CLEAR_START, _CLEAR_START + terrain.spacing)
     return list(pairwise(first + row * terrain.spacing for row in range(math.ceil(length / terrain.spacing) + 1)))
+
+
+TERRAINS = Registry[TerrainFunction](
+    __name__, "terrain", {"plane": plane, "rough": rough, "stairs": stairs, "water": water}
+)
+
+
+def terrain(name: str) -> Callable[[TerrainFunction], TerrainFunction]:
+    """Decorate `function(terrain, length, rng)`, which returns the `Ground` of one trial."""
+    return TERRAINS.decorator(name, lambda function: function)

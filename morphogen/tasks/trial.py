@@ -17,9 +17,9 @@ class Trial:
     """For what depends on the body, such as its posture."""
 
 
-def draw_trial(task: Task, seed: int, number: int, stream: Stream = Stream.EVALUATION) -> Trial:
+def draw_trial(task: Task, seed: int, number: int, stream: Stream = Stream.EVALUATION, *more: int) -> Trial:
     """Conditions depend on the arguments alone, so every robot meets the same ones."""
-    rng = random_stream(seed, stream, number)
+    rng = random_stream(seed, stream, number, *more)
     return Trial(
         friction=rng.uniform(*task.terrain.friction),
         heading=rng.uniform(-task.start.heading, task.start.heading),

@@ -1,27 +1,38 @@
 """Scoring a batch: robots x tasks x trials."""
 
+import io
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from morphogen.arguments import check_type, checked
+from morphogen.creature.brain import BrainMaker
 from morphogen.creature.robot import Robot
 from morphogen.errors import MorphogenError
-from morphogen.evaluation.evaluator import open_evaluator
+from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
-from morphogen.files import check_writable, replacing
+from morphogen.files import PathLike, as_path, note_input
+from morphogen.outputs import Kind, table_of, writing
+from morphogen.progress import tracked
+from morphogen.runs.heredity import creature_of
 from morphogen.runs.lookup import RobotLike, check_seed, check_trials, conditions_for, label_of, load_robot
-from morphogen.runs.run import Run, is_run
+from morphogen.runs.run import Run
+from morphogen.runs.store.database import is_run
 from morphogen.tasks.task import Task, TaskLike, load_task
-from morphogen.tasks.trial import draw_trial
+from morphogen.testbed.tables import csv_text
 
 DEFAULT_TRIALS = 5
 
+_SCORES = table_of("robot", "task", "trial")
+_TRAJECTORY = Kind("trajectory", rb"PK\x03\x04.{26}time\.npy")
+_TRAJECTORY_NAMES = r"row\d{6,}\.npz"
 
+
+@checked
 def evaluate(
     robots: RobotLike | Iterable[RobotLike],
     task: TaskLike | Iterable[TaskLike] | None = None,
@@ -29,60 +40,74 @@ def evaluate(
     trials: int = DEFAULT_TRIALS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
-    trajectories: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
+    brain: BrainMaker | None = None,
+    csv: PathLike | None = None,
+    trajectories: PathLike | None = None,
+    force: bool = False,
+    workers: Workers = None,
     scheduler: str | None = None,
-    on_progress: Callable[[int, int], None] | None = None,
 ) -> list[Row]:
     """One row for each robot, task and trial, in that order. A bad file costs only its own rows.
 
-    A folder of robot files counts as its files. With no `task`, each robot meets its own.
-    With `trajectories`, each episode is saved in that folder and its row names the file.
-    `on_progress` gets the number of rows done and the total.
+    A folder of robot files counts as its files. With no `task`, each robot meets its own. `brain(body, controller)`
+    makes a `Brain` to take the controller's place. The rows also go to the file `csv`. With `trajectories`, each
+    episode is saved in that folder and its row names the file. If no row has a score, nothing is written.
     """
     check_seed(seed)
     check_trials(trials)
-    named = [task] if isinstance(task, Task | str | os.PathLike) else task or []
-    tasks: Sequence[Task | None] = [load_task(each) for each in named] or [None]
-    # A wrong setting is refused here, before any work.
-    fallbacks = [conditions_for(None, each, settings)[0].task.name for each in tasks]
-    entries = list(_expand([robots] if isinstance(robots, Robot | Run | str | os.PathLike) else robots))
-    if trajectories is not None:
-        check_writable(Path(trajectories, "trajectory.npz"))
-    labels: deque[tuple[str, str, int]] = deque()
+    with writing(force) as outputs, evaluator_for(workers, scheduler) as evaluator:
+        named = [task] if isinstance(task, Task | str | os.PathLike) else task or []
+        tasks: Sequence[Task | None] = [load_task(each) for each in named] or [None]
+        # A wrong setting is refused here, before any work.
+        fallbacks = [conditions_for(None, each, settings).rules.task.name for each in tasks]
+        entries = list(_expand([robots] if isinstance(robots, Robot | Run | str | os.PathLike) else robots))
+        if csv is not None:
+            outputs.claim(as_path(csv), _SCORES)
+        if trajectories is not None:
+            outputs.claim_series(as_path(trajectories), _TRAJECTORY_NAMES, _TRAJECTORY)
+        labels: deque[tuple[str, str, int]] = deque()
 
-    def jobs() -> Iterator[Job | Outcome]:
-        for entry in entries:
-            for name, job in _prepare(entry, tasks, fallbacks, settings):
-                for number in range(trials):
-                    labels.append((label_of(entry), name, number))
-                    if isinstance(job, Outcome):
-                        yield job
-                    else:
-                        trial = draw_trial(job.rules.task, seed, number)
-                        yield replace(job, trial=trial, recorded=trajectories is not None)
+        def jobs() -> Iterator[Job | Outcome]:
+            for entry in entries:
+                for name, job in _prepare(entry, tasks, fallbacks, settings):
+                    for number in range(trials):
+                        labels.append((label_of(entry), name, number))
+                        if isinstance(job, Outcome):
+                            yield job
+                        else:
+                            conditions = job.conditions.in_trial(seed, number)
+                            yield replace(job, conditions=conditions, recorded=trajectories is not None, brain=brain)
 
-    rows: list[Row] = []
-    with open_evaluator(workers, scheduler) as evaluator:
-        for outcome in evaluator.run(jobs()):
+        rows: list[Row] = []
+        for outcome in tracked(evaluator.run(jobs()), "trials", len(entries) * len(tasks) * trials):
             row = outcome.row(*labels.popleft())
             if trajectories is not None:
-                row["trajectory"] = outcome.trajectory and _save(outcome.trajectory, Path(trajectories), len(rows))
+                path = as_path(trajectories) / f"row{len(rows):06d}.npz"
+                row["trajectory"] = outcome.trajectory and str(path)
+                if outcome.trajectory:
+                    outputs.write(path, _archive(outcome.trajectory))
             rows.append(row)
-            if on_progress:
-                on_progress(len(rows), len(entries) * len(tasks) * trials)
+        if csv is not None:
+            outputs.write(as_path(csv), csv_text(rows))
+        if all(row["status"] != "ok" for row in rows):
+            outputs.discard()
     return rows
 
 
 def _expand(robots: Iterable[RobotLike]) -> Iterator[RobotLike]:
     for robot in robots:
-        if isinstance(robot, Robot | Run) or not os.path.isdir(robot) or is_run(robot):
+        check_type(robot, RobotLike, "evaluate(): a robot")
+        if not isinstance(robot, str | os.PathLike) or is_run(robot):
             yield robot
             continue
-        visible = (path for path in Path(robot).iterdir() if not path.name.startswith("."))
+        found: list[PathLike] = []
+        if os.path.isdir(folder := as_path(robot)):
+            visible = (path for path in folder.iterdir() if not path.name.startswith("."))
+            found = [path for path in sorted(visible) if path.suffix.lower() == ".json" or is_run(path)]
         # A folder with nothing to score stays in, to be reported like any unreadable entry.
-        found: list[RobotLike] = [path for path in sorted(visible) if path.suffix.lower() == ".json" or is_run(path)]
-        yield from found or [robot]
+        for entry in found or [robot]:
+            note_input(as_path(entry))
+            yield entry
 
 
 def _prepare(
@@ -95,14 +120,10 @@ def _prepare(
     except MorphogenError as error:
         return [(name, Outcome("unreadable", reason=str(error))) for name in fallbacks]
     refused = refusal(robot.body)
-    return [
-        (rules.task.name, refused or Job(robot.body, robot.controller, rules, physics, draw_trial(rules.task, 0, 0)))
-        for rules, physics in conditions
-    ]
+    return [(each.rules.task.name, refused or Job(creature_of(robot), each)) for each in conditions]
 
 
-def _save(trajectory: Mapping[str, Any], folder: Path, row: int) -> str:
-    path = folder / f"row{row:06d}.npz"
-    with replacing(path) as scratch:
-        np.savez_compressed(scratch, allow_pickle=False, **trajectory)
-    return str(path)
+def _archive(trajectory: Mapping[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **trajectory)
+    return buffer.getvalue()

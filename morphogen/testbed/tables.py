@@ -1,21 +1,29 @@
 """The rows of a batch as a summary and as CSV."""
 
 import csv
+import io
 import math
 from collections.abc import Sequence
-from pathlib import Path
-from statistics import fmean, stdev
+from statistics import stdev
 
-from morphogen.evaluation.outcome import Row
+from morphogen.arguments import checked
+from morphogen.errors import InputError
+from morphogen.evaluation.outcome import Row, mean_score
+
+_NEEDED = {"robot", "task", "trial", "status", "fitness", "speed"}
+_UPPER_QUANTILE = 0.975
 
 
+@checked
 def summarise(rows: Sequence[Row]) -> list[Row]:
-    """For each robot and task: mean fitness and speed over the trials that ran to a score.
+    """For each robot and task: mean fitness and speed, which are None if any trial failed.
 
     `fitness_margin` and `speed_margin` are half the width of Student's 95% confidence interval.
     """
     groups: list[list[Row]] = []
     for row in rows:
+        if not (isinstance(row, dict) and row.keys() >= _NEEDED):
+            raise InputError(f"summarise(): {row!r:.60} is no row; give those that evaluate() returned")
         if row["trial"] == 0 or not groups:
             groups.append([])
         groups[-1].append(row)
@@ -24,8 +32,9 @@ def summarise(rows: Sequence[Row]) -> list[Row]:
         scored = [row for row in group if row["status"] == "ok"]
         summary = {"robot": group[0]["robot"], "task": group[0]["task"], "trials": len(group), "scored": len(scored)}
         for key in ("fitness", "speed"):
-            values = [row[key] for row in scored]
-            summary |= {key: fmean(values) if values else None, f"{key}_margin": _margin(values)}
+            values = [row[key] for row in group]
+            mean = mean_score(values)
+            summary |= {key: mean, f"{key}_margin": None if mean is None else _margin(values)}
         summaries.append(summary)
     return summaries
 
@@ -33,16 +42,19 @@ def summarise(rows: Sequence[Row]) -> list[Row]:
 def _margin(values: Sequence[float]) -> float | None:
     from scipy.special import stdtrit
 
-    return float(stdtrit(len(values) - 1, 0.975) * stdev(values) / math.sqrt(len(values))) if len(values) > 1 else None
+    if len(values) < 2:
+        return None
+    standard_error = stdev(values) / math.sqrt(len(values))
+    return float(stdtrit(len(values) - 1, _UPPER_QUANTILE) * standard_error)
 
 
-def write_csv(rows: Sequence[Row], path: Path) -> None:
+def csv_text(rows: Sequence[Row]) -> str:
     """The rows as a table, with a column for each term and each measure."""
-    columns = dict.fromkeys(key for row in rows for key in _cells(row))
-    with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        writer.writerows(map(_cells, rows))
+    text, columns = io.StringIO(), dict.fromkeys(key for row in rows for key in _cells(row))
+    writer = csv.DictWriter(text, columns)
+    writer.writeheader()
+    writer.writerows(map(_cells, rows))
+    return text.getvalue()
 
 
 def _cells(row: Row) -> Row:

@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from morphogen.evaluation.evaluator import open_evaluator
+from morphogen.arguments import checked
+from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.evaluation.verification import DEFAULT_TRIALS, Verdict, run_checks
-from morphogen.runs.lookup import RobotLike, check_seed, check_trials, conditions_for, load_robot
+from morphogen.runs.heredity import creature_of
+from morphogen.runs.lookup import RobotLike, check_trials, conditions_for, load_robot
+from morphogen.seeds import Stream
 from morphogen.tasks.task import TaskLike
 
 
+@checked
 def verify(
     robot: RobotLike,
     task: TaskLike | None = None,
@@ -16,13 +20,14 @@ def verify(
     trials: int = DEFAULT_TRIALS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     scheduler: str | None = None,
 ) -> Verdict:
     """Test whether the robot's score is real. The verdict has `passed` and `checks`."""
-    check_seed(seed)
     check_trials(trials)
     loaded = load_robot(robot)
-    rules, physics = conditions_for(loaded, task, settings)
-    with open_evaluator(workers, scheduler) as evaluator:
-        return Verdict(tuple(run_checks(loaded.body, loaded.controller, rules.task, physics, trials, seed, evaluator)))
+    conditions = conditions_for(loaded, task, settings, seed)
+    held_out = [conditions.in_trial(seed, number, Stream.VERIFY) for number in range(trials)]
+    with evaluator_for(workers, scheduler) as evaluator:
+        checks, _ = run_checks(creature_of(loaded), held_out, trials, evaluator)
+    return Verdict(tuple(checks))

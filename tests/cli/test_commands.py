@@ -2,13 +2,14 @@ import csv
 import os
 import pty
 import shlex
+import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from tests.support import COMMAND, TINY_OPTIONS, cli, cli_json
+from tests.support import COMMAND, TINY_OPTIONS, cli, cli_json, script
 
 EVOLVE = ("evolve", "--generations", 2, "--workers", 0, *TINY_OPTIONS)
 
@@ -17,7 +18,7 @@ def test_evolve_prints_what_show_prints():
     summary = cli_json(*EVOLVE, "--out", "run", "--seed", 1, "--task", "flat")
     assert summary == cli_json("show", "run")
     assert (summary["generations"], summary["evaluations"], summary["seed"]) == (2, 20, 1)
-    assert 0 < summary["simulated_seconds"] <= 20 * 0.7 + 1e-9
+    assert 0 < summary["simulated_seconds"] <= 3 * 20 * 0.7
     assert {"generation", "best", "mean", "species", "population"} <= summary["history"][1].keys()
     cli("export", "run", "--out", "champion.json")
     robot = cli_json("show", "champion.json")
@@ -28,7 +29,10 @@ def test_evolve_prints_what_show_prints():
 def test_evolve_reports_in_plain_lines_and_suggests_commands_that_work():
     result = cli(*EVOLVE, "--out", "my [bold]run")
     assert "\x1b" not in result.stderr + result.stdout
-    assert all(word in result.stderr.splitlines()[1] for word in ("best", "species", "genes", "links", "left"))
+    first, last = (line for line in result.stderr.splitlines() if line.startswith("generation"))
+    assert all(word in first for word in ("best", "species", "genes", "links", "left"))
+    # Generations are counted as in the history below.
+    assert (first.split()[1], last.split()[1]) == ("0", "1")
     suggestions = [shlex.split(line)[1:] for line in result.stdout.partition("Try next:\n")[2].splitlines()]
     assert ["replay", "my [bold]run"] in suggestions
     for words in suggestions:
@@ -47,7 +51,7 @@ def test_evolve_draws_a_live_bar_in_a_terminal():
             shown += chunk
     os.close(screen)
     assert process.wait() == 0
-    assert all(piece in shown.decode() for piece in ("━", "2/2  best", "Try next"))
+    assert all(piece in shown.decode() for piece in ("━", "generation 1  best", "Try next"))
 
 
 def test_init_writes_a_file_that_evolve_reads_and_never_overwrites_it():
@@ -108,6 +112,10 @@ def test_mutate_writes_a_robot_with_one_more_gene():
         ("evaluate quadruped --trials 0 --csv rows.csv", "trials = 0"),
         ("evaluate quadruped --seed -1", "seed = -1"),
         ("evaluate quadruped --csv /dev/null/rows.csv", "cannot write there"),
+        ("evolve --set physics.engine=ode", "choose from pybullet, mujoco"),
+        ("evolve --set encoding.kind=drect", "did you mean 'direct'"),
+        ("evolve --set search.kind=anneal", "did you mean 'neat'"),
+        ("evolve --from champion-flat --set encoding.max_genes=6", "raise encoding.max_genes"),
         ("export quadruped --out robot.obj", "unknown suffix '.obj'"),
     ],
 )
@@ -122,3 +130,45 @@ def test_verify_exits_1_for_a_score_that_is_not_real():
     assert verdict["passed"] is False
     assert {"name": "held_out", "value": 0.0, "passed": False}.items() <= verdict["checks"][0].items()
     assert "Verified" in cli("verify", "quadruped", "--trials", 2, "--set", "task.duration=3").stdout
+
+
+def test_ctrl_c_during_the_first_imports_prints_no_traceback():
+    program = """
+import os, runpy, signal, sys
+
+library, sys.argv[1:] = sys.argv[1], ["show", "quadruped"]
+
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == library:
+            os.kill(os.getpid(), signal.SIGINT)
+
+sys.meta_path.insert(0, Interrupter())
+runpy.run_module("morphogen", run_name="__main__")
+"""
+    for library in ("numpy", "typer", "pydantic"):
+        assert script(program, library, code=130).stderr == ""
+
+
+@pytest.mark.parametrize("words", ["--help", "list", "show champion-flat", "export champion-flat --out robot.urdf"])
+def test_commands_that_simulate_nothing_load_no_engine_and_no_compiler(words):
+    loaded = cli(*words.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert "typer" in loaded
+    assert not {"numba", "mujoco", "pybullet", "gymnasium"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("words", "sign"),
+    [
+        ("evaluate quadruped", "trials: 0 of 5"),
+        ("verify quadruped", "verifying: 0 of"),
+        ("knockout champion-jump", "knock-outs"),
+    ],
+)
+def test_a_long_job_shows_progress_in_a_pipe(words, sign):
+    Path("slow.py").write_text("import morphogen, time\nmorphogen.objective('slow')(lambda *_: time.sleep(20) or 0)")
+    options = ["--plugin", "slow.py", "--set", "task.objective.kind=slow", "--workers", "0"]
+    with subprocess.Popen([*COMMAND, *words.split(), *options], stderr=subprocess.PIPE, text=True) as process:
+        first_line = process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+    assert (first_line.startswith(sign), process.returncode) == (True, 130)

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from typing import get_args
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 
 import morphogen as mg
 from morphogen.creature.body import Body, Joint, Part
-from morphogen.creature.brain import Network
-from morphogen.creature.controller import Connection, Controller, Neuron, sense_names
+from morphogen.creature.controller import Connection, Controller, Neuron
 from morphogen.creature.geometry import segment_distance
+from morphogen.creature.network import Network
+from morphogen.creature.senses import SENSES, observation_names
 from morphogen.creature.urdf import to_urdf
+from morphogen.encodings.developmental.genes import Sense
 
 ARM = Body(
     (
@@ -45,8 +48,8 @@ def test_limbs_and_length_of_the_quadruped():
 
 
 def outputs(neurons, connections, steps=1, rhythm=(0.0, 1.0), **senses):
-    network = Network(ARM, Controller(1.0, tuple(neurons), tuple(connections)), 0.1)
-    observation = np.array([*rhythm, *(senses.get(name.replace("/", "_"), 0.0) for name in sense_names(ARM))])
+    network = Network(ARM, Controller(1.0, tuple(neurons), tuple(connections)))
+    observation = np.array([*rhythm, *(senses.get(name.replace("/", "_"), 0.0) for name in observation_names(ARM)[2:])])
     return [network.step(observation)[0] for _ in range(steps)]
 
 
@@ -54,7 +57,7 @@ INSTANT = Neuron("arm/motor", time_constant=0.001)
 
 
 def test_a_neuron_relaxes_toward_its_drive():
-    expected = [math.tanh(0.5) * (1 - math.exp(-time / 0.2)) for time in (0.1, 0.2)]
+    expected = [math.tanh(0.5) * (1 - math.exp(-time / 0.2)) for time in (1 / 30, 2 / 30)]
     assert outputs([Neuron("arm/motor", 0.5, 0.2)], [], steps=2) == pytest.approx(expected)
 
 
@@ -86,3 +89,39 @@ def test_names_stay_text_in_urdf_and_its_shapes_are_standard():
     root = ElementTree.fromstring(to_urdf(body, nasty))
     assert root.get("name") == root.findall("link")[1].get("name") == root.find("joint/child").get("link") == nasty
     assert {shape.tag for shape in root.iterfind(".//geometry/*")} == {"cylinder", "sphere"}
+
+
+def test_genes_can_name_every_sense():
+    assert set(get_args(Sense)) == {sense.removesuffix("_sin").removesuffix("_cos") for sense in SENSES}
+
+
+def test_a_robot_built_by_hand_is_scored_and_saved_like_any_other():
+    parts = [Part("head", [0, 0, 0], np.array([-0.2, 0, 0]), 0.05), ARM.parts[1]]
+    robot = mg.Robot("mine", mg.Body(parts), mg.Controller(1, [INSTANT], [Connection("rhythm", "arm/motor", 1)]))
+    options = {"trials": 1, "settings": {"task.duration": 0.5}, "workers": 0}
+    assert (
+        mg.evaluate(mg.export(robot, "mine.json")[0], **options)[0]["fitness"]
+        == mg.evaluate(robot, **options)[0]["fitness"]
+    )
+
+
+@given(st.lists(st.floats(-1e9, 1e9), min_size=5, max_size=5))
+def test_any_vector_gives_a_valid_controller_that_gives_it_back_within_range(vector):
+    controller = Controller(1.0, (INSTANT,), (Connection("rhythm", "arm/motor", 0.5),)).with_vector(vector)
+    assert mg.load_robot(mg.Robot("arm", ARM, controller)).controller == controller
+    assert controller.with_vector(controller.vector()) == controller
+    assert controller.neurons[0].bias == min(max(vector[1], -1e6), 1e6)
+
+
+@pytest.mark.parametrize("robot", ["quadruped", "champion-follow"])
+def test_the_network_keeps_the_contract_of_a_brain(robot):
+    mg.check_brain(mg.Network, robot)
+
+
+def test_a_brain_that_forgets_to_start_afresh_breaks_the_contract():
+    class Lazy(mg.Network):
+        def with_vector(self, vector):
+            return self
+
+    with pytest.raises(mg.InputError, match="'Lazy' breaks its contract: with_vector"):
+        mg.check_brain(Lazy)

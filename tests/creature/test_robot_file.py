@@ -12,7 +12,7 @@ from tests.support import robot_data, write_json
 def test_an_evolved_robot_survives_its_file_exactly(finished_run):
     champion = finished_run.champion()
     assert mg.load_robot(mg.export(champion, "champion.json")[0]) == champion
-    assert (champion.task.duration, champion.physics.hz) == (0.6, 120)
+    assert (champion.task["duration"], champion.physics["hz"]) == (0.6, 120)
 
 
 @pytest.mark.parametrize("name", bundled("robots"))
@@ -74,3 +74,15 @@ def test_a_genome_with_an_impossible_history_is_refused(key, value, cause):
     data["genome"]["genes"][1][key] = value
     with pytest.raises(mg.InputError, match=cause):
         mg.load_robot(write_json("bad.json", data))
+
+
+def test_the_keys_of_a_bundled_encodings_genes_may_be_in_any_letter_case():
+    text = bundled("robots")["champion-jump"].read_text()
+    Path("robot.json").write_text(text.replace('"marking"', '"Marking"').replace('"genes"', '"GENES"'))
+    assert mg.load_robot("robot.json") == mg.load_robot("champion-jump")
+
+
+@pytest.mark.parametrize(("table", "key"), [("task", "duration"), ("physics", "hz"), ("genome.encoding", "max_links")])
+def test_a_mistake_in_what_a_robot_remembers_is_named(table, key):
+    with pytest.raises(mg.InputError, match=rf"^bad\.json: .*{key} = -1"):
+        mg.load_robot(write_json("bad.json", robot_data("champion-jump", **{f"{table}.{key}": -1})))

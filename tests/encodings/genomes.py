@@ -6,11 +6,12 @@ from typing import get_args
 import numpy as np
 from hypothesis import strategies as st
 
+from morphogen.creature.robot import Inviable
 from morphogen.encodings.developmental.condition import Condition
-from morphogen.encodings.developmental.develop import Inviable
 from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
 from morphogen.encodings.developmental.genes import Cell, Gene, Limb, Relation, Rhythm, Segment, Sense, Synapse
-from morphogen.encodings.developmental.settings import EncodingSettings, FounderSettings, MutationSettings
+from morphogen.encodings.developmental.settings import FounderSettings, MutationSettings
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.neat.markings import Markings
 
 SETTINGS = EncodingSettings(max_links=60)

@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 
-from morphogen.creature.body import first_overlap
+from morphogen.creature.body import overlap_in
 from morphogen.creature.robot import Robot
 from morphogen.encodings.developmental.condition import Condition
 from morphogen.encodings.developmental.develop import Inviable, develop
 from morphogen.encodings.developmental.genes import Cell, Gene, Synapse
-from morphogen.encodings.developmental.settings import EncodingSettings
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.evaluation.rollout import rollout
 from morphogen.schema import from_data, to_data
 from tests.encodings.genomes import HEXAPOD, LEG, SETTINGS, genomes
@@ -78,7 +78,7 @@ def test_nothing_grows_into_occupied_space():
         Gene(6, Condition(trunk=(0.0, 0.1), depth=(0.2, 0.4)), replace(LEG, length=0.28, sweep=1.2, droop=0)), middle
     )
     assert ("left0_a" in parts(crowded), "left1_a" in parts(crowded)) == (True, False)
-    assert first_overlap(crowded.body) is None
+    assert overlap_in(crowded.body) is None
 
 
 @pytest.mark.parametrize("limit", [2, 8, 25, 120])
@@ -134,7 +134,7 @@ def test_the_two_sides_read_a_lateral_sense_with_opposite_signs():
 
 
 @given(genomes())
-def test_every_genome_grows_a_valid_robot_within_the_envelope_or_says_why_not(simulation, genome):
+def test_every_genome_grows_a_valid_robot_within_the_envelope_or_says_why_not(engine, genome):
     creature = develop(genome, SETTINGS)
     assert creature == develop(genome, SETTINGS)
     if isinstance(creature, Inviable):
@@ -142,7 +142,7 @@ def test_every_genome_grows_a_valid_robot_within_the_envelope_or_says_why_not(si
         return
     robot = Robot("grown", creature.body, creature.controller)
     assert from_data(Robot, to_data(robot), "test") == robot
-    assert first_overlap(robot.body) is None
+    assert overlap_in(robot.body) is None
     assert robot.controller.frequency <= 2
     made = (*robot.body.parts, *robot.controller.neurons, *robot.controller.connections)
     assert {item.gene for item in made} <= {gene.marking for gene in genome}
@@ -150,4 +150,4 @@ def test_every_genome_grows_a_valid_robot_within_the_envelope_or_says_why_not(si
         assert part.joint.limit == 1.1
         assert part.joint.torque == pytest.approx((750 if part.trunk else 1500) * math.pi * part.radius**2)
         assert part.trunk or (0.0799 < part.length < 0.2801 and 0.02 <= part.radius <= 0.03)
-    assert rollout(job(robot, hz=120, duration=0.1, settle=0), simulation).status == "ok"
+    assert rollout(job(robot, hz=120, duration=0.1, settle=0), engine).status == "ok"

@@ -9,13 +9,9 @@ from hypothesis import strategies as st
 import morphogen as mg
 from morphogen.encodings.developmental.develop import Creature, develop
 from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
-from morphogen.encodings.developmental.settings import (
-    DirectSettings,
-    EncodingSettings,
-    FounderSettings,
-    MutationSettings,
-)
+from morphogen.encodings.developmental.settings import DirectSettings, FounderSettings, MutationSettings
 from morphogen.encodings.direct import DirectEncoding, spell_out
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.neat.markings import Markings
 from tests.support import cli, contents, tiny
 

@@ -7,13 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphogen.creature.robot import Heredity
+from morphogen.encodings.bound import BoundEncoding
 from morphogen.encodings.developmental.develop import develop, express
 from morphogen.encodings.developmental.duplicate import draw_sources, duplicate, in_scope
 from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
-from morphogen.encodings.developmental.genes import markings_of, next_marking, role
+from morphogen.encodings.developmental.genes import markings_of, role
 from morphogen.encodings.developmental.perturb import perturb, refine
-from morphogen.encodings.developmental.settings import EncodingSettings, FounderSettings, MutationSettings
+from morphogen.encodings.developmental.settings import FounderSettings, MutationSettings
 from morphogen.encodings.developmental.traits import Range, trait_ranges
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.neat.alignment import crossover
 from morphogen.neat.markings import Markings
 from morphogen.neat.population import Population, initial_state
@@ -21,6 +23,7 @@ from morphogen.neat.settings import PopulationSettings
 from tests.encodings.genomes import HEXAPOD, RESTLESS, SETTINGS, evolved, genomes, phenotype
 
 SEEDS = st.integers(0, 2**32)
+next_marking = BoundEncoding(SETTINGS, {"mutation": RESTLESS, "founders": FounderSettings()}).next_marking
 
 
 def duplicated(genome, gene, scope="gene", seed=0, markings=None, **settings):
@@ -99,8 +102,11 @@ def test_refining_averages_near_values_the_short_way_round_and_ignores_far_ones(
 
 @pytest.mark.parametrize(("relatives", "same"), [(0, True), (5, False)])
 def test_a_refined_child_keeps_its_parents_genes_and_draws_on_relatives(relatives, same):
-    settings = PopulationSettings(size=20, threshold=1e6, survival=1, refine=1, relatives=relatives)
-    encoding = DevelopmentalEncoding(SETTINGS, RESTLESS.model_copy(update={"refine_step": 0.0}), HEXAPOD)
+    settings = PopulationSettings(size=20, threshold=1e6, survival=1, refine=1, relatives=relatives, stride=0)
+    encoding = DevelopmentalEncoding(SETTINGS, RESTLESS.model_copy(update={"refine_step": 0.0}), FounderSettings())
+    encoding.found = lambda markings, rng: tuple(
+        encoding.refine(gene, [], rng) for gene in encoding.mutate(HEXAPOD, markings, rng)[0]
+    )
     search = Population(encoding, settings, initial_state(settings, 0, next_marking(HEXAPOD)))
     genomes = {each.id: each.genome for each in search.ask()}
     search.tell(list(genomes))

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -15,9 +16,9 @@ import pytest
 from distributed import Client
 
 import morphogen as mg
-from morphogen.evaluation.evaluator import open_evaluator
+from morphogen.evaluation.opening import open_evaluator
 from tests.evaluation.test_evaluator import sabotaged
-from tests.support import TINY, TINY_OPTIONS, cli, cli_json, contents, job, tiny, wait_until
+from tests.support import ROOT, TINY, TINY_OPTIONS, cli, cli_json, contents, job, tiny, wait_until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -51,9 +52,9 @@ def worker(address, *options, **variables):
 
 
 @contextmanager
-def scheduler(folder):
+def scheduler(folder, **variables):
     file = folder / "scheduler.json"
-    with dask("scheduler", "--port", 0, "--scheduler-file", file) as process:
+    with dask("scheduler", "--port", 0, "--scheduler-file", file, **variables) as process:
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         yield json.loads(file.read_text())["address"], process
 
@@ -68,13 +69,13 @@ def test_a_run_that_loses_a_worker_equals_the_local_one(cluster, finished_run):
     with worker(cluster, "--no-nanny") as doomed:
 
         def report(progress):
-            if progress.generations_done == 2:
+            if progress.generation == 1:
                 # Stopped first, so that it dies holding jobs of the next generation.
                 assert doomed.children()
                 doomed.suspend()
                 threading.Timer(1.0, doomed.kill).start()
 
-        run = mg.evolve(tiny(generations=6), "run", scheduler=cluster, on_progress=report)
+        run = mg.evolve(tiny(generations=6), "run", scheduler=cluster, on_generation=report)
         assert doomed.poll() == -9
     assert contents(run.folder) == contents(finished_run.folder)
 
@@ -123,7 +124,7 @@ def test_a_run_that_loses_its_scheduler_stops_and_resumes(tmp_path, finished_run
         dask("worker", address, "--nthreads", 1, "--no-nanny"),
         pytest.raises(mg.MorphogenError, match=r"the cluster at .* failed"),
     ):
-        mg.evolve(tiny(generations=6), "run", scheduler=address, on_progress=lambda _: process.kill())
+        mg.evolve(tiny(generations=6), "run", scheduler=address, on_generation=lambda _: process.kill())
     assert contents(mg.resume("run", workers=0).folder) == contents(finished_run.folder)
 
 
@@ -135,3 +136,48 @@ def test_a_wrong_address_is_bad_input(monkeypatch):
             with pytest.raises(mg.InputError, match="cannot connect"):
                 mg.evaluate("quadruped", scheduler=address)
     assert "not both" in cli("evolve", "--workers", 1, "--scheduler", "127.0.0.1:1", code=2).stderr
+
+
+def test_work_outlasts_any_number_of_dying_workers(tmp_path):
+    def fatal_at_first(folder):
+        deaths = list(folder.glob("death*"))
+        if len(deaths) < 2:
+            (folder / f"death{len(deaths)}").touch()
+            os.kill(os.getppid(), 9)
+        return len(deaths)
+
+    # Dask then gives up at the first death, and not at the fourth.
+    with (
+        scheduler(tmp_path, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0") as (address, _),
+        dask("worker", address, "--nthreads", 1),
+        open_evaluator(scheduler=address) as evaluator,
+    ):
+        assert list(evaluator.map(fatal_at_first, [tmp_path])) == [2]
+
+
+def test_a_study_saves_each_run_as_it_ends_while_an_earlier_one_still_runs(cluster):
+    later = Path("out/runs/quick/seed0/result.json").absolute()
+
+    @mg.objective("waiting")
+    def waiting(trace, objective):
+        deadline = time.monotonic() + 60
+        while not later.exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return trace.speed if later.exists() else float("nan")
+
+    settings = "\n".join(f"{key} = {value}" for key, value in TINY.items())
+    conditions = '[[conditions]]\nname = "slow"\ntask.objective.kind = "waiting"\n[[conditions]]\nname = "quick"'
+    Path("study.toml").write_text(f"seeds = 1\nevaluations = 10\n[experiment]\n{settings}\n{conditions}")
+    with worker(cluster):
+        assert len(mg.compare("study.toml", "out", scheduler=cluster)["conditions"]) == 2
+
+
+def test_plugins_and_what_they_print_reach_a_cluster_and_come_back(cluster):
+    Path("noisy.py").write_text("import morphogen as mg\nmg.objective('noisy')(lambda t, _: print('heard') or t.speed)")
+    plugins = [ROOT / "examples/own_encoding.py", ROOT / "examples/own_search.py", "noisy.py"]
+    kinds = ["encoding.kind=chain", "search.kind=hill-climb", "task.objective.kind=noisy"]
+    words = ["evolve", "--generations", 2, *TINY_OPTIONS, "--json"]
+    words += [word for pair in zip(plugins, kinds, strict=True) for word in ("--plugin", pair[0], "--set", pair[1])]
+    far, near = cli(*words, "--scheduler", cluster), cli(*words, "--workers", 0)
+    assert json.loads(far.stdout) == json.loads(near.stdout)
+    assert far.stderr.count("heard") == near.stderr.count("heard") > 20

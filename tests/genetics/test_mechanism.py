@@ -3,10 +3,9 @@ from dataclasses import replace
 import pytest
 
 import morphogen as mg
-from morphogen.creature.robot import Heredity
 from morphogen.encodings.developmental.condition import Condition
 from morphogen.encodings.developmental.genes import Gene, Limb, Segment
-from morphogen.encodings.developmental.settings import EncodingSettings
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.genetics.mechanism import fate_of, regularity
 from tests.support import cli, cli_json, query
 
@@ -42,7 +41,7 @@ def test_a_duplicates_fate_follows_from_what_it_does(genome, fate):
     ],
 )
 def test_regularity_tells_front_from_hind_and_left_from_right(genome, expected):
-    assert list(regularity(Heredity(genome, SETTINGS)).values()) == pytest.approx(expected, rel=1e-9, abs=0)
+    assert list(regularity(genome, SETTINGS).values()) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 def test_every_child_and_every_duplicate_of_a_run_is_counted_once(finished_run):

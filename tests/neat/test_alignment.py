@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morphogen.encodings.network import Link
-from morphogen.neat.alignment import align, compatibility_distance, counterparts, crossover, crossover_by_position
-from morphogen.neat.markings import Markings
+from morphogen.neat.alignment import align, counterparts, crossover, crossover_by_position, separation
+from morphogen.neat.markings import Application, Markings
 
 
 class Letter(NamedTuple):
@@ -57,8 +57,8 @@ def test_distance_weighs_unmatched_genes_and_the_mean_difference(lineages):
     left, right = lineages
     right[0] = Letter(1, "Z")
     for pair in ((left, right), (right, left)):
-        assert compatibility_distance(*pair, lambda a, b: a != b, 2.0, 3.0) == 2 * 5 + 3 * 0.25
-    assert compatibility_distance(left, left, lambda a, b: a != b, 2.0, 3.0) == 0
+        assert separation(*pair, lambda a, b: a != b) == (5, 0.25)
+    assert separation(left, left, lambda a, b: a != b) == (0, 0)
 
 
 def test_one_innovation_has_one_marking_within_a_generation_only():
@@ -86,3 +86,21 @@ def test_counterparts_are_found_anywhere_by_marking_and_otherwise_only_in_place(
     relatives = [[Letter(1, "a"), Letter(2, "b"), Letter(3, "c")], [Letter(3, "x")]]
     for by_markings, expected in ((True, ["a", "cx"]), (False, ["a", ""])):
         assert [letters(others) for _, others in counterparts(own, relatives, by_markings)] == expected
+
+
+@given(st.lists(st.lists(st.sampled_from("abc"), max_size=4), max_size=6))
+def test_markings_that_are_applied_for_are_those_that_would_have_been_issued_on_the_spot(children):
+    def breed(innovations, markings):
+        own = []
+        for innovation in innovations:
+            # The second gene of each pair names the first, as a link names its new neuron.
+            own.append(markings.issue(innovation, own))
+            own.append(markings.issue(("link", own[-1]), own))
+        return own
+
+    on_the_spot, driver = Markings(), Markings()
+    for child, innovations in enumerate(children):
+        breed(innovations, application := Application(child))
+        again = Application(child, driver.grant(application))
+        assert breed(innovations, again) == breed(innovations, on_the_spot)
+        assert not again.innovations

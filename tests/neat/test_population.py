@@ -109,7 +109,7 @@ def test_quotas_add_up_and_leave_the_best_a_place(fitnesses, total):
 def test_individuals_join_the_nearest_species_or_found_one():
     old = [Species(index, (Individual(index, 0, (place,)),), 0) for index, place in enumerate((0.0, 1.5))]
     new = [Individual(10 + index, 1, (place,), fitness=1.0) for index, place in enumerate((0.9, 0.1, 7.0))]
-    species = speciate(new, old, lambda a, b: abs(a[0] - b[0]), 1.0, count(2), 1)
+    species = speciate(new, old, lambda a, b: abs(a.genome[0] - b.genome[0]), 1.0, count(2), 1, 1)
     assert {each.id: [member.id for member in each.members] for each in species} == {0: [11], 1: [10], 2: [12]}
 
 

@@ -50,17 +50,18 @@ def test_a_task_file_is_found_beside_its_experiment_and_is_not_needed_later():
         ("population.size = 0", "population.size = 0: it should be greater than or equal to 2"),
         ("population = 50", "population = 50: it should be a table"),
         ("physics.hz = 500", "the nearest is 510"),
-        ("physics.engine = 'ode'", "physics.engine = 'ode': it should be 'pybullet' or 'mujoco'"),
+        ("encoding.kind = 'lisp'", "encoding.kind = 'lisp' is unknown; choose from developmental, direct"),
         ("encoding.max_links = 500", "less than or equal to 120"),
         ("encoding.limb_length = [0.3, 0.1]", "lower end first"),
         ("task = 3", "task = 3: it should be"),
         ("task = 'ruogh'", "did you mean 'rough'"),
         ("task = ''", "neither a task file"),
         ("\n", "the file is empty"),
-        ("format = 2", "newer than this release"),
+        ("format = 3", "newer than this release"),
         ("seed = ", "not valid TOML"),
         ("seed = 1\nSEED = 2", "given twice"),
         pytest.param("a" + ".a" * 50 + " = 1", "nested deeper", id="deep"),
+        pytest.param(f'"{"a." * 9000}" = 1', "nested deeper", id="deep within quotes"),
         pytest.param("#" * 100_000, "larger than the limit", id="large"),
     ],
 )
@@ -77,3 +78,10 @@ def test_another_text_encoding_is_named_as_the_cause():
 def test_changes_to_the_task_apply_to_every_task_of_a_list():
     experiment = load('[task]\nname = ["rough", "swim"]\nduration = 3').changed({"task.settle": 1})
     assert [(t.terrain.kind, t.duration, t.settle) for t in experiment.tasks] == [("rough", 3, 1), ("water", 3, 1)]
+
+
+@pytest.mark.parametrize("dots", [1, 2])
+def test_a_dot_in_the_name_of_an_option_is_only_a_dot(dots):
+    name = ".".join("abc"[: dots + 1])
+    experiment = load(f'task.objective.options = {{"{name}" = 1}}').changed({"task.objective.options.x.y": 2})
+    assert experiment.task.objective.options == {name: 1, "x.y": 2}

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import morphogen as mg
+from morphogen.runs.edits import is_edited
+from morphogen.runs.heredity import creature_of
 
 STORED = Path(__file__).parent
 RUNS = {
@@ -34,11 +36,16 @@ def test_a_stored_run_shows_without_being_changed_and_goes_on(name):
     summary, robot = RUNS[name]
     run, then = mg.Run(shutil.copytree(STORED / name, "run")), read(summary)
     assert holds(run.summary(), then)
-    assert run.champion() == mg.load_robot(STORED / robot)
+    assert mg.load_robot(run) == mg.load_robot(STORED / robot)
     assert Path("run/run.sqlite").read_bytes() == (STORED / name / "run.sqlite").read_bytes()
     longer = mg.resume(run, then["generations"] + 1, workers=0).summary()
     assert longer["finished"]
     assert holds(longer["history"][:-1], then["history"])
+    assert not run.experiment.selection.screen
+    assert {row["basis"] for row in run.table() if 0 < row["born"] == row["last_generation"] < then["generations"]} <= {
+        "unknown",
+        None,
+    }
 
 
 def test_a_stored_run_gives_the_same_mechanism_and_a_report():
@@ -50,11 +57,10 @@ def test_a_stored_run_gives_the_same_mechanism_and_a_report():
 @pytest.mark.parametrize("name", [robot for _, robot in RUNS.values()])
 def test_a_stored_genome_grows_the_same_creature(name):
     robot = mg.load_robot(STORED / name)
-    first = mg.evolve(mg.Experiment(generations=1).changed(BRIEF), "run", start_from=robot, workers=0)
-    assert len(first.individual(0).genome) == len(read(name)["genome"]["genes"])
-
-
-BRIEF = {"population.size": 2, "task.duration": 0.2, "selection": {"verify_trials": 1, "held_out_trials": 1}}
+    breeder = mg.Breeder(start_from=robot)
+    grown = breeder.develop(breeder.found())
+    assert grown.genome == robot.genome
+    assert not is_edited(creature_of(robot), creature_of(grown))
 
 
 @pytest.mark.parametrize(
@@ -69,6 +75,14 @@ def test_a_finished_study_prints_the_same_results(name, study, settings):
 def test_a_stored_experiment_file_opens_with_its_own_values(release):
     experiment = mg.Experiment.load(STORED / release / "experiment.toml")
     assert (experiment.population.size, experiment.generations) == (100, 70)
+
+
+def test_a_stored_study_takes_more_seeds_by_its_own_method_and_still_refuses_other_settings():
+    folder, study = shutil.copytree(STORED / "0.3.1/study", "out"), STORED / "0.3.1/study.toml"
+    with pytest.raises(mg.InputError, match=r"selection\.screen = False, not True"):
+        mg.compare(study, folder, settings={"selection.screen": True}, workers=0)
+    mg.compare(study, folder, settings={"seeds": 3}, workers=0)
+    assert not mg.Run("out/runs/usual/seed2").experiment.selection.screen
 
 
 def test_a_stored_task_file_opens():

@@ -8,6 +8,7 @@ from scipy.linalg import solve_discrete_are
 
 from morphogen.encodings.network import Link, Node, last_output, weight_matrix
 from morphogen.studies import cart
+from morphogen.studies.networks import DoublePole
 
 POLES = ((cart.LONG_MASS, cart.LONG_HALF), (cart.SHORT_MASS, cart.SHORT_HALF))
 
@@ -42,16 +43,21 @@ def regulator():
 
 
 IDLE = np.zeros((1, 5))
+START = cart.tilted(DoublePole().start_angle)
+
+
+def test_the_long_pole_starts_at_four_degrees():
+    assert math.degrees(START[2]) == pytest.approx(4, abs=0.02)
 
 
 def test_a_regulator_balances_and_idleness_does_not():
-    steps, jiggle = cart.balance(regulator(), cart.START, cart.STEPS_FOR_SUCCESS)
+    steps, jiggle = cart.balance(regulator(), START, cart.STEPS_FOR_SUCCESS)
     assert (steps, jiggle < 0.1) == (cart.STEPS_FOR_SUCCESS, True)
-    assert cart.damping_fitness(regulator()) > 1
-    fallen_after, _ = cart.balance(IDLE, cart.START, 2000)
+    assert cart.damping_fitness(regulator(), START) > 1
+    fallen_after, _ = cart.balance(IDLE, START, 2000)
     assert 10 < fallen_after < 100
-    assert cart.damping_fitness(IDLE) == pytest.approx(0.1 * fallen_after / 1000)
-    assert not cart.passes_without_velocities(IDLE)
+    assert cart.damping_fitness(IDLE, START) == pytest.approx(0.1 * fallen_after / 1000)
+    assert not cart.passes_without_velocities(IDLE, START)
 
 
 def test_the_grid_of_starts_has_some_that_even_a_regulator_fails():

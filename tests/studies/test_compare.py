@@ -1,17 +1,18 @@
 import csv
 import json
-import shlex
 import signal
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
 import morphogen as mg
 from morphogen.bundled import bundled
 from morphogen.studies.body_match import BodyMatch, mismatch
 from morphogen.studies.study import load_study
-from tests.support import COMMAND, TINY, cli, cli_json, contents, query, wait_until
+from tests.evaluation.test_evaluator import workers_of
+from tests.support import COMMAND, TINY, cli, cli_json, commands_in, contents, query, wait_until
 
 SMALL = "\n".join(f"{key} = {value}" for key, value in TINY.items())
 STUDY = f"""description = "<b>Does</b> it pay?"
@@ -96,8 +97,8 @@ def test_more_seeds_can_be_added_but_other_settings_are_refused():
 def test_the_page_gives_the_command_that_repeats_the_study():
     options = ["--seed", 3, "--set", "seeds=1", "--set", "evaluations=100", "--set", "target.variation=0.2"]
     summary = cli_json("compare", "body-match", "--out", "out", *options)
-    command = Path("out/study.html").read_text().split('id="commands">')[1].split("<")[0]
-    assert untimed(cli_json(*shlex.split(command)[1:])) == untimed(summary)
+    (command,) = commands_in("out/study.html")
+    assert untimed(cli_json(*command)) == untimed(summary)
     assert [each["name"] for each in summary["conditions"]] == ["duplication", "random-addition", "fixed-length"]
 
 
@@ -185,3 +186,70 @@ def test_a_mistake_is_named_before_anything_runs(old, new, message):
     with pytest.raises(mg.InputError, match=message):
         mg.compare(write_study(STUDY.replace(old, new)), "out")
     assert not Path("out").exists()
+
+
+BONUS = """import morphogen as mg
+
+WEIGHTS = {"speed": 1.0}
+
+def scaled(speed):
+    return WEIGHTS["speed"] * speed
+
+@mg.objective("bonus")
+def bonus(trace, objective):
+    return scaled(trace.speed) + objective.options.get("bonus", 0.0)
+"""
+ONE_RUN = f"""seeds = 1
+evaluations = 10
+[experiment]
+task.objective.kind = "bonus"
+{SMALL}
+[[conditions]]
+name = "only"
+"""
+
+
+def test_a_study_never_prints_results_of_other_options_or_other_code():
+    Path("studies").mkdir()
+    Path("mine.py").write_text(BONUS.replace("scaled(trace.speed)", "1 / 0"))
+    words = (
+        "compare",
+        write_study(ONE_RUN, "studies/bonus.toml"),
+        "--out",
+        "out",
+        "--plugin",
+        "mine.py",
+        "--workers",
+        0,
+    )
+    assert "ZeroDivisionError" in cli(*words, code=1).stderr
+    Path("mine.py").write_text(BONUS)
+    first = cli_json(*words)
+    assert "options.bonus = None, not 100" in cli(*words, "--set", "task.objective.options.bonus=100", code=2).stderr
+    Path("mine.py").write_text(BONUS.replace("1.0", "2.0"))
+    assert "objective bonus was edited" in cli(*words, code=2).stderr
+    Path("mine.py").write_text(f"# Only a comment is new.\n{BONUS}")
+    assert cli_json(*words) == first
+    (command,) = commands_in("out/study.html")
+    assert untimed(cli_json(*command, "--workers", 0)) == untimed(first)
+
+
+def test_an_option_that_was_set_cannot_be_left_out_later():
+    mg.objective("bonus")(lambda trace, objective: trace.speed + objective.options.get("bonus", 0.0))
+    mg.compare(write_study(ONE_RUN), "out", settings={"task.objective.options.bonus": 1}, workers=0)
+    with pytest.raises(mg.InputError, match=r"options\.bonus = 1, not None"):
+        mg.compare("study.toml", "out", workers=0)
+
+
+def test_a_study_outlasts_a_dead_worker(finished):
+    words = ["compare", write_study(), "--out", "out", "--seed", "5", "--workers", "2", "--json"]
+    with psutil.Popen([*COMMAND, *words], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        wait_until(lambda: list(Path("out").glob("runs/*/*/clock.json")))
+        workers_of(process)[0].kill()
+        assert untimed(json.loads(process.communicate()[0])) == untimed(finished[1])
+
+
+def test_runs_that_stop_at_a_fitness_count_as_solved():
+    mg.objective("bonus")(lambda *_: 7.0)
+    summary = mg.compare(write_study(ONE_RUN), "out", settings={"evaluations": 50, "stop.fitness": 7}, workers=0)
+    assert [(run["solved"], run["evaluations"]) for run in summary["conditions"][0]["runs"]] == [(True, 10)]

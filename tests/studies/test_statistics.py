@@ -30,3 +30,11 @@ def test_the_effect_size_is_the_share_of_pairs_won(first, second):
 def test_the_interval_of_a_median_is_near_that_from_order_statistics():
     assert median_with_interval(range(101)) == pytest.approx({"median": 50, "low": 40, "high": 60}, abs=1)
     assert median_with_interval([3.0]) == {"median": 3, "low": 3, "high": 3}
+
+
+def test_a_failed_run_ranks_below_every_score():
+    assert median_with_interval([None, -9.0, 1.0]) == {"median": -9, "low": None, "high": 1}
+    assert median_with_interval([None, 1.0])["median"] is None
+    assert (
+        against_the_first({"a": [-1e9, -1e9], "b": [None, None]})[0].items() >= {"a12": 1, "median_gain": None}.items()
+    )

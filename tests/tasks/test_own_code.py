@@ -1,10 +1,12 @@
+import json
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import morphogen as mg
-from tests.support import cli, cli_json, tiny
+from tests.support import cli, cli_json, query, tiny
 
 SHORT = {"task.duration": 0.5}
 
@@ -58,3 +60,83 @@ def test_a_task_file_cannot_run_code_but_a_plugin_can():
     assert "--plugin" in cli("evaluate", "quadruped", "--task", "mine.toml", code=2).stderr
     assert not Path("ran").exists()
     assert cli_json("evaluate", "quadruped", "--task", "mine.toml", "--plugin", "mine.py")[0]["fitness"] == -2
+
+
+def test_a_trace_gives_touch_and_the_position_of_every_part():
+    traces = []
+    mg.objective("spy")(lambda trace, _: traces.append(trace) or 0)
+    (row,) = mg.evaluate(
+        "quadruped", trials=1, settings=SHORT | {"task.objective.kind": "spy"}, trajectories=".", workers=0
+    )
+    with np.load(row["trajectory"]) as saved:
+        assert np.array_equal(traces[0].positions, saved["part_centres"])
+        assert np.array_equal(traces[0].touch, saved["touch"])
+    assert 0 < traces[0].touch.mean() < 4 / 9
+
+
+def test_an_objective_that_has_no_value_for_a_statue_still_works():
+    mg.objective("thrift")(lambda trace, _: trace.speed / trace.work)
+    settings = {"task.duration": 2, "task.objective.kind": "thrift", "task.objective.buzz": 1}
+    (row,) = mg.evaluate("quadruped", trials=1, settings=settings, workers=0)
+    assert 0 <= row["fitness"] < row["terms"]["thrift"]
+
+
+def evolved_for(objective, **settings):
+    settings |= {"task.objective.kind": objective, "task.duration": 2.4, "selection.verify_trials": 0}
+    return mg.evolve(tiny(settings, generations=3), start_from="champion-slope", workers=0)
+
+
+def test_an_objective_that_declares_no_forecast_is_never_stopped_early():
+    mg.objective("distance")(lambda trace, _: trace.progress[-1])
+    usual, patient = (evolved_for("distance", selection={"stop_early": stop}) for stop in (True, False))
+    assert usual.summary()["history"] == patient.summary()["history"]
+
+
+def test_an_objective_that_declares_its_forecast_is_stopped_by_it_and_the_score_says_so():
+    def whole_way(trace, objective, duration):
+        return trace.speed * duration
+
+    mg.objective("distance", forecast=whole_way)(lambda trace, _: trace.progress[-1])
+    mg.check_objective("distance")
+    run = evolved_for("distance", mutation={"step": [0.5, 0.5]})
+    assert query(run.folder, "SELECT DISTINCT basis, trials FROM members WHERE status = 'stopped'") == [("forecast", 0)]
+
+
+@pytest.mark.parametrize(
+    ("options", "function", "message"),
+    [
+        ({"forecast": "progress"}, lambda trace, _: 20 * trace.progress[-1], "forecast gave"),
+        ({"needs": []}, lambda trace, _: trace.work, "needs is"),
+        ({}, lambda trace, _: np.random.default_rng().random(), "terms does not repeat"),
+    ],
+)
+def test_an_objective_that_breaks_its_contract_is_told_how(options, function, message):
+    mg.objective("mine", **options)(function)
+    with pytest.raises(mg.InputError, match=f"'mine' breaks its contract: {message}"):
+        mg.check_objective("mine")
+
+
+def test_what_an_objective_prints_on_a_worker_is_seen(capsys):
+    mg.objective("noisy")(lambda *_: print("heard") or 1)  # noqa: T201
+    mg.evaluate("quadruped", trials=2, settings={"task.duration": 2, "task.objective.kind": "noisy"}, workers=1)
+    assert capsys.readouterr().out == "heard\nheard\n"
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_what_a_plugin_prints_stays_out_of_json(workers):
+    Path("mine.py").write_text(
+        "import morphogen\nprint('loaded')\nmorphogen.objective('mine')(lambda *_: print('heard') or 1)"
+    )
+    options = (
+        "--plugin",
+        "mine.py",
+        "--set",
+        "task.objective.kind=mine",
+        "--trials",
+        1,
+        "--workers",
+        workers,
+        "--json",
+    )
+    result = cli("evaluate", "quadruped", *options)
+    assert (json.loads(result.stdout)[0]["fitness"], result.stderr.split()[:2]) == (1, ["loaded", "heard"])

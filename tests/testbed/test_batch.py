@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import morphogen as mg
-from morphogen.testbed.tables import write_csv
+from morphogen.testbed.tables import csv_text
 from tests.support import robot_data, write_json
 
 SHORT = {"settings": {"task.duration": 0.5}, "workers": 0}
@@ -17,7 +17,7 @@ def test_rows_come_by_robot_then_task_then_trial():
     rows = mg.evaluate(["hexapod", mg.load_robot("quadruped")], ["flat", "icy.toml"], trials=2, **SHORT)
     expected = [(r, task, n) for r in ("hexapod", "quadruped") for task in ("flat", "icy") for n in (0, 1)]
     assert [(row["robot"], row["task"], row["trial"]) for row in rows] == expected
-    assert len({row["fitness"] for row in rows}) == 8
+    assert len({row["speed"] for row in rows}) == 8
 
 
 def test_a_trial_depends_on_the_seed_and_its_number_and_not_on_the_batch():
@@ -60,16 +60,16 @@ def test_a_setting_that_cannot_matter_is_refused():
 def test_a_name_stays_text_in_csv_and_numbers_stay_numbers():
     robot = replace(mg.load_robot("quadruped"), name='=cmd("a,b")')
     (row,) = mg.evaluate(robot, trials=1, **SHORT)
-    write_csv([row | {"fitness": -0.5}], Path("rows.csv"))
-    (written,) = csv.DictReader(Path("rows.csv").read_text().splitlines())
+    (written,) = csv.DictReader(csv_text([row | {"fitness": -0.5}]).splitlines())
     assert (written["robot"], written["fitness"]) == ("'" + robot.name, "-0.5")
 
 
-def test_the_summary_gives_students_interval_over_the_scored_trials():
+def test_the_summary_gives_students_interval_and_no_mean_if_a_trial_failed():
     rows = [{"robot": "r", "task": "t", "trial": n, "status": "ok", "fitness": n, "speed": 1} for n in range(5)]
     rows[4] |= {"status": "crashed", "fitness": None}
-    first, again = mg.summarise(rows + rows[:1])
-    assert (first["trials"], first["scored"], first["fitness"]) == (5, 4, 1.5)
+    first, again, failed = mg.summarise(rows[:4] + rows[:1] + rows)
+    assert (failed["trials"], failed["scored"], failed["fitness"], failed["fitness_margin"]) == (5, 4, None, None)
+    assert first["fitness"] == 1.5
     assert first["fitness_margin"] == pytest.approx(3.182 * 1.291 / 2, rel=1e-3)
     assert again["fitness_margin"] is None
 
@@ -81,3 +81,15 @@ def test_trajectories_are_saved_on_request_and_agree_with_their_rows():
         assert (saved["joint_angles"].shape, saved["part_centres"].shape) == ((16, 12), (16, 13, 3))
         x = saved["centre_of_mass"][:, 0]
         assert (x[-1] - x[0]) / saved["time"][-1] == pytest.approx(good["speed"])
+
+
+def test_a_brain_takes_the_place_of_the_controller():
+    class Asleep(mg.Network):
+        def step(self, observation):
+            return 0 * super().step(observation)
+
+    usual, same, asleep = (
+        mg.evaluate("quadruped", trials=1, brain=brain, **SHORT) for brain in (None, mg.Network, Asleep)
+    )
+    assert usual == same
+    assert abs(asleep[0]["speed"]) < 0.1 * usual[0]["speed"]

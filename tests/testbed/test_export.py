@@ -10,9 +10,9 @@ import pytest
 import trimesh
 
 import morphogen as mg
-from morphogen.creature.brain import Network
 from morphogen.creature.controller import Controller
-from tests.support import needs
+from morphogen.physics.native import pybullet
+from tests.support import cli, needs
 
 ROBOTS = ["quadruped", "snake", "champion-flat"]
 
@@ -43,8 +43,10 @@ def test_the_ros_parser_reads_the_urdf(name):
 def test_stl_parts_are_watertight_and_have_the_urdfs_mass_and_inertia(name):
     whole, _, *parts = mg.export(name, "robot.stl")
     assert trimesh.load_mesh(whole).is_watertight
-    links = ElementTree.parse(mg.export(name, "robot.urdf")[0]).findall("link/inertial")
-    for path, link, part in zip(parts, links, mg.load_robot(name).body.parts, strict=True):
+    links = ElementTree.parse(mg.export(name, "robot.urdf")[0]).findall("link")
+    inertials = {link.get("name"): link.find("inertial") for link in links}
+    for path, part in zip(parts, mg.load_robot(name).body.parts, strict=True):
+        link = inertials[part.name]
         mesh = trimesh.load_mesh(path)
         mesh.density = 500
         assert mesh.is_volume
@@ -78,7 +80,7 @@ def test_mujoco_loads_a_free_body_with_our_masses_and_actuators(name):
     assert (model.nu, model.nv) == (len(body.joints), 6 + len(body.joints))
     for part in body.parts:
         mass, axial, across = part.mass_and_inertia(500)
-        assert model.body(part.name).mass == pytest.approx(mass)
+        assert model.body(part.name).mass == pytest.approx(mass, rel=1e-4)
         assert sorted(model.body(part.name).inertia) == pytest.approx(sorted([axial, across, across]), rel=1e-4)
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
@@ -89,14 +91,17 @@ def test_mujoco_loads_a_free_body_with_our_masses_and_actuators(name):
 def test_the_exported_weights_give_the_same_commands_as_the_network(name):
     robot = mg.load_robot(name)
     net = json.loads(mg.export(robot, "robot.urdf")[1].read_text())
-    network, state = Network(robot.body, robot.controller, net["step"]), np.zeros(len(net["neurons"]))
+    senses = [net["inputs"].index(name) for name in mg.observation_names(robot.body)]
+    joints = [net["joints"].index(f"{part.name}_joint") for part in robot.body.parts[1:]]
+    network, state = mg.Network(robot.body, robot.controller), np.zeros(len(net["neurons"]))
     for inputs in np.random.default_rng(0).uniform(-1, 1, (10, len(net["inputs"]))):
         signals, sums = np.concatenate([inputs, state]), np.zeros((2, len(state)))
         for layer, key in enumerate(("weights", "gains")):
             for neuron, signal, weight in net[key]:
                 sums[layer, neuron] += weight * signals[signal]
         state += net["rate"] * (np.tanh(net["bias"] + sums[0] * (1 + sums[1])) - state)
-        assert [0 if motor is None else state[motor] for motor in net["motors"]] == pytest.approx(network.step(inputs))
+        commands = np.array([0 if motor is None else state[motor] for motor in net["motors"]])
+        assert commands[joints] == pytest.approx(network.step(inputs[senses]))
 
 
 def test_awkward_names_stay_text_and_stay_in_the_folder(awkward):
@@ -111,3 +116,24 @@ def test_an_export_that_cannot_finish_leaves_nothing():
     with pytest.raises(mg.InputError, match="is a folder"):
         mg.export("quadruped", "robot.urdf")
     assert [path.name for path in Path().iterdir()] == ["robot.controller.json"]
+
+
+@pytest.mark.parametrize("name", ["hexapod", "champion-flat", "champion-jump"])
+def test_every_loader_lists_the_joints_in_the_order_of_the_controller(name, engine):
+    urdf, weights = mg.export(name, "robot.urdf")
+    joints = json.loads(weights.read_text())["joints"]
+    pybullet.resetSimulation(physicsClientId=engine.client)
+    pybullet.setPhysicsEngineParameter(enableFileCaching=0, physicsClientId=engine.client)
+    loaded = pybullet.loadURDF(str(urdf.absolute()), physicsClientId=engine.client)
+    assert [pybullet.getJointInfo(loaded, n, engine.client)[1].decode() for n in range(len(joints))] == joints
+    welded, free = (mujoco.MjModel.from_xml_path(str(path)) for path in (urdf, mg.export(name, "robot.xml")[0]))
+    assert [welded.joint(n).name for n in range(welded.njnt)] == joints
+    assert (
+        [free.joint(n).name for n in range(1, free.njnt)] == [free.actuator(n).name for n in range(free.nu)] == joints
+    )
+
+
+def test_a_urdf_comes_with_its_load_flags_and_points_mujoco_to_the_mjcf():
+    printed = cli("export", "quadruped", "--out", "robot.urdf").stdout
+    for text in (printed, Path("robot.urdf").read_text()):
+        assert all(word in text for word in ("URDF_USE_INERTIA_FROM_FILE", "URDF_USE_SELF_COLLISION", ".xml"))

@@ -33,7 +33,7 @@ def pixels(scene):
 
 def first_scene(robot, task):
     robot = mg.load_robot(robot)
-    return episode_film(robot.body, record(robot, *conditions_for(robot, task, SHORT["settings"]))).scenes[0]
+    return episode_film(robot.body, record(robot, conditions_for(robot, task, SHORT["settings"]))).scenes[0]
 
 
 @pytest.mark.parametrize("size", [(96, 64), (97, 63)])
@@ -162,8 +162,8 @@ def test_genes_of_one_family_have_near_hues_but_colours_of_their_own():
 def test_a_failed_film_leaves_the_old_file_alone():
     data = robot_data()
     data["body"]["parts"][2]["end"] = [0, -0.2, 0]
-    Path("film.mp4").write_text("old")
+    old = mg.render("hexapod", "film.mp4", size=(32, 32), **SHORT).read_bytes()
     with pytest.raises(mg.MorphogenError, match="overlap"):
         mg.render(write_json("bad.json", data), "film.mp4")
     assert {path.name for path in Path().iterdir()} == {"bad.json", "film.mp4"}
-    assert Path("film.mp4").read_text() == "old"
+    assert Path("film.mp4").read_bytes() == old

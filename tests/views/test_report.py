@@ -1,4 +1,3 @@
-import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +7,7 @@ from playwright.sync_api import sync_playwright
 
 import morphogen as mg
 from morphogen.genetics.ancestry import ancestors, gene_origins
-from morphogen.runs.repeat import repeat_commands
-from tests.support import cli, needs, query, tiny
+from tests.support import needs, query, tiny
 
 NASTY = '</script><img src=x onerror="window.hacked=1">$\\frac$'
 
@@ -81,22 +79,13 @@ def test_a_robot_shows_itself_in_a_notebook(visit):
     assert frame.evaluate("document.querySelector('#player input').max") == "180"
 
 
-def test_the_commands_in_the_report_repeat_the_run(eventful_run):
-    mg.export("champion-jump", "ancestor.json")
-    commands = repeat_commands(eventful_run)
-    assert len(commands) == 2
-    for command in commands:
-        cli(*shlex.split(command)[1:], "--workers", 0)
-    assert query("again", "SELECT * FROM members") == query(eventful_run.folder, "SELECT * FROM members")
-
-
 def test_a_live_run_is_reported_as_unfinished_and_an_empty_one_is_refused():
     def report_and_stop(progress):
         mg.report("run", "live.html", workers=0)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        mg.evolve(tiny(), "run", workers=0, on_progress=report_and_stop)
+        mg.evolve(tiny(), "run", workers=0, on_generation=report_and_stop)
     assert "unfinished" in Path("live.html").read_text()
 
     mg.objective("broken")(lambda *_: 1 / 0)
@@ -116,11 +105,11 @@ def test_ancestors_run_from_a_founder_to_the_champion(finished_run):
 
 
 def test_the_gene_tree_dates_each_duplication_and_has_a_line_for_each_gene(eventful_run):
-    champion = eventful_run.champion()
-    origins = gene_origins(eventful_run, champion)
+    genes = eventful_run.individual(eventful_run.champion_id()).genome
+    origins = gene_origins(eventful_run, genes)
     everyone = [eventful_run.individual(n) for (n,) in query(eventful_run.folder, "SELECT id FROM individuals")]
     assert any(origin.generation > 0 for origin in origins.values())
-    for gene in champion.genome.genes:
+    for gene in genes:
         first = min(each.born for each in everyone if gene.marking in {g.marking for g in each.genome})
         assert (origins[gene.marking].generation, origins[gene.marking].source) == (first, gene.source)
     figure = mg.plots.gene_tree(eventful_run, mg.plots.BODY_KINDS + mg.plots.BRAIN_KINDS)
@@ -139,3 +128,10 @@ def test_the_gait_diagram_has_a_row_for_each_foot_or_for_each_joint_of_a_swimmer
     feet = [label.get_text() for label in mg.plots.gait("quadruped").axes[0].get_yticklabels()]
     assert feet == ["front_left_shin", "hind_left_shin", "front_right_shin", "hind_right_shin"]
     assert len(mg.plots.gait("snake", "swim").axes[0].lines) == 10
+
+
+def test_no_plot_or_caption_passes_an_estimate_off_as_measured(finished_run):
+    assert "mean, estimated" in [line.get_label() for line in mg.plots.fitness(finished_run).axes[0].lines]
+    judged = {row["id"] for row in finished_run.table() if row["judged_trials"]}
+    for ancestor in ancestors(finished_run):
+        assert ("fitness" in ancestor.caption) == (int(ancestor.robot.name.rpartition("-")[2]) in judged)

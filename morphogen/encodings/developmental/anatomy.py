@@ -9,8 +9,8 @@ from morphogen.creature.geometry import Vector, add, turn
 from morphogen.encodings.developmental.condition import LEFT, MAX_DEPTH, MIDLINE, PLACES, RIGHT, Site, signal_at
 from morphogen.encodings.developmental.expression import Expression
 from morphogen.encodings.developmental.genes import Gene, Limb, Segment
-from morphogen.encodings.developmental.settings import EncodingSettings
 from morphogen.encodings.developmental.traits import trait_ranges
+from morphogen.encodings.settings import EncodingSettings
 
 Frame = tuple[Vector, Vector, Vector]
 """Unit vectors along a part, toward its tail side, and toward its back."""
@@ -42,7 +42,8 @@ def grow_body(expression: Expression, settings: EncodingSettings) -> list[Organ]
         grown = []
         # Mirror images grow together or not at all, so that a lack of room never breaks symmetry.
         pairs = [list(twins) for _, twins in groupby(sorted(sprouts, key=_address), key=_address)]
-        for new in [[organ] for pair in pairs for organ in pair] if settings.kind == "direct" else pairs:
+        together = [[organ] for pair in pairs for organ in pair] if settings.kind == "direct" else pairs
+        for new in together:
             if _has_room(new, organs, settings):
                 organs += new
                 grown += new

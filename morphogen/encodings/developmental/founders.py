@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, get_args
 
-from morphogen.creature.controller import HEAD_SENSES, RHYTHM
+from morphogen.creature.controller import RHYTHM
+from morphogen.creature.senses import HEAD_SENSES
 from morphogen.encodings.developmental.condition import PLACES, Condition
 from morphogen.encodings.developmental.genes import (
     MOTOR_SLOT,
@@ -26,10 +27,16 @@ from morphogen.neat.markings import Markings
 from morphogen.seeds import Rng, pick
 
 FOUNDER_GENES = 5
-# Founders start on their feet, with a brisk rhythm, quick neurons and a moderate drive; later genes are free.
-_FOUNDER_DROOP = Range(0.1, 1.0)
+# Founders start on their feet, with room for their legs, a brisk rhythm, quick neurons and a firm drive.
+# So the first generations choose among gaits, and not among such obvious things. Later genes are free.
+_FOUNDER_DROOP = Range(0.1, 0.7)
 _FOUNDER_SWEEP = Range(-0.5, 0.5)
-_FOUNDER_DRIVE = Range(0.3, 1.2)
+_FOUNDER_DRIVE = Range(0.8, 2.0)
+# As shares of the experiment's ranges.
+_FOUNDER_SEGMENT, _FOUNDER_LIMB, _FOUNDER_TEMPO = (0.5, 1.0), (0.0, 0.5), (0.8, 1.0)
+# Of random connections.
+_SHARE_FROM_RELATIVES = 0.7
+_SHARE_MODULATING = 0.4
 
 
 def founder(
@@ -43,11 +50,11 @@ def founder(
     segments = int(rng.integers(*settings.segments, endpoint=True))
     depth = int(rng.integers(*settings.limb_parts, endpoint=True))
     drives_trunk = settings.trunk_drive > 0 and rng.random() < settings.trunk_drive
-    stance = {"droop": _FOUNDER_DROOP, "sweep": _FOUNDER_SWEEP}
-    frequency = ranges["rhythm"]["frequency"]
-    tempo = {"frequency": Range(frequency.high - frequency.width / 2, frequency.high)}
+    trunk = ranges["segment"] | {"length": ranges["segment"]["length"].part(*_FOUNDER_SEGMENT)}
+    stance = {"length": ranges["limb"]["length"].part(*_FOUNDER_LIMB), "droop": _FOUNDER_DROOP, "sweep": _FOUNDER_SWEEP}
+    tempo = {"frequency": ranges["rhythm"]["frequency"].part(*_FOUNDER_TEMPO)}
     genes: list[tuple[Condition, Effect]] = [
-        (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**draw_traits(ranges["segment"], rng))),
+        (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**draw_traits(trunk, rng))),
         (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**draw_traits(ranges["limb"] | stance, rng))),
         (Condition(), Rhythm(**draw_traits(ranges["rhythm"] | tempo, rng))),
         (Condition(), Cell(MOTOR_SLOT, 0.0, ranges["neuron"]["time_constant"].low)),
@@ -109,9 +116,9 @@ def random_synapse(genome: Genome, weight: float, rng: Rng) -> Synapse:
     source = pick(sources, rng)
     relations: tuple[Relation, ...] = get_args(Relation)
     local = source != RHYTHM and source not in HEAD_SENSES
-    relation = pick(relations, rng) if local and rng.random() < 0.7 else "self"
+    relation = pick(relations, rng) if local and rng.random() < _SHARE_FROM_RELATIVES else "self"
     phase = rng.uniform(-math.pi, math.pi) if source == RHYTHM else 0.0
-    return Synapse(relation, source, pick(slots, rng), weight, phase, rng.random() < 0.4)
+    return Synapse(relation, source, pick(slots, rng), weight, phase, rng.random() < _SHARE_MODULATING)
 
 
 def _slots(genome: Genome) -> list[int]:

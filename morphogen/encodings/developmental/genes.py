@@ -2,14 +2,15 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Literal
 
-from pydantic import Field, with_config
+from pydantic import AfterValidator, Field, with_config
 
 from morphogen.encodings.developmental.condition import MAX_DIGITS, Condition
+from morphogen.encodings.settings import MAX_GENES
 from morphogen.schema import CHECKED
 
-MAX_GENES = 1000
 MOTOR_SLOT = 0
 
 Slot = Annotated[int, Field(ge=0, lt=2**53)]
@@ -107,7 +108,17 @@ class Gene:
     """The marking of the gene that this one is a duplicate of."""
 
 
+def _with_a_possible_history(genes: tuple[Gene, ...]) -> tuple[Gene, ...]:
+    if any(earlier.marking >= later.marking for earlier, later in pairwise(genes)):
+        raise ValueError("the genes' markings should all differ, and stand in rising order")
+    for gene in genes:
+        if gene.source is not None and not 0 < gene.source < gene.marking:
+            raise ValueError(f"the source of gene {gene.marking} should be an older gene, with a lower marking")
+    return genes
+
+
 Genome = tuple[Gene, ...]
+CheckedGenome = Annotated[Genome, Field(min_length=1, max_length=MAX_GENES), AfterValidator(_with_a_possible_history)]
 
 
 def role(effect: Effect) -> Hashable:
@@ -126,18 +137,6 @@ def precedence(gene: Gene) -> tuple[float, int]:
 
 def markings_of(genome: Genome) -> set[int]:
     return {gene.marking for gene in genome}
-
-
-def next_marking(genome: Genome) -> int:
-    """The first number that the genome uses neither as a marking nor as the name of a neuron."""
-    used = [0]
-    for gene in genome:
-        used += [gene.marking, gene.source or 0]
-        if isinstance(gene.effect, Cell):
-            used.append(gene.effect.slot)
-        elif isinstance(gene.effect, Synapse):
-            used += [end for end in (gene.effect.source, gene.effect.target) if isinstance(end, int)]
-    return max(used) + 1
 
 
 def with_genes(genome: Genome, *genes: Gene) -> Genome:

@@ -40,7 +40,7 @@ def perturb(
         nudge = rng.normal(0, step * span.width)
         for member in family if rng.random() < settings.concerted else [pick(family, rng)]:
             gene = changed.get(member.marking, member)
-            value = span.confine(getattr(gene.effect, name) + nudge)
+            value = span.evolved(getattr(gene.effect, name) + nudge)
             changed[gene.marking] = replace(gene, effect=replace(gene.effect, **{name: value}))
     return with_genes(genome, *changed.values()), Mutation("perturb", tuple(sorted(changed)))
 
@@ -54,7 +54,7 @@ def refine(gene: Gene, counterparts: Sequence[Gene], ranges: Ranges, step: float
         near = [gap for gap in gaps if abs(gap) < _KINDRED_GAP * span.width]
         # No two angles are more than half a circle apart.
         nudge = rng.normal(0, step * span.width / (2 if span.circular else 1))
-        traits[name] = span.confine(own + sum(near) / (len(near) + 1) + nudge)
+        traits[name] = span.evolved(own + sum(near) / (len(near) + 1) + nudge)
     return replace(gene, effect=replace(gene.effect, **traits))
 
 

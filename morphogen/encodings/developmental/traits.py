@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from morphogen.encodings.developmental.genes import Effect, Synapse
-from morphogen.encodings.developmental.settings import EncodingSettings
+from morphogen.encodings.settings import EncodingSettings
 from morphogen.seeds import Rng
+
+_FINENESS = 1e5
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,10 @@ class Range:
     def width(self) -> float:
         return self.high - self.low
 
+    def part(self, start: float, end: float) -> "Range":
+        """Between those shares of the way from low to high."""
+        return Range(self.low + start * self.width, min(self.low + end * self.width, self.high))
+
     def confine(self, value: float) -> float:
         if self.low <= value <= self.high:
             return value
@@ -26,15 +32,19 @@ class Range:
             return self.low + (value - self.low) % self.width
         return min(max(value, self.low), self.high)
 
+    def evolved(self, value: float) -> float:
+        """A new value for a gene. Digits that make no difference would double a run's size on disk."""
+        return min(max(round(self.confine(value) * _FINENESS) / _FINENESS, self.low), self.high)
+
     def draw(self, rng: Rng) -> float:
-        return rng.uniform(self.low, self.high)
+        return self.evolved(rng.uniform(self.low, self.high))
 
     def gap(self, first: float, second: float) -> float:
         """From `first` to `second`; on a circle, the short way."""
         return math.remainder(second - first, self.width) if self.circular else second - first
 
     def between(self, first: float, second: float, share: float) -> float:
-        return self.confine(first + share * self.gap(first, second))
+        return self.evolved(first + share * self.gap(first, second))
 
     def separation(self, first: float, second: float) -> float:
         """The distance between two values, as a share of the range."""

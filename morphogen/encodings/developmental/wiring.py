@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from morphogen.creature.controller import (
-    HEAD_SENSES,
     MAX_CONNECTIONS,
     MAX_NEURONS,
     MOTOR,
@@ -11,14 +10,14 @@ from morphogen.creature.controller import (
     Connection,
     Controller,
     Neuron,
-    signal_name,
 )
+from morphogen.creature.senses import HEAD_SENSES, signal_name
 from morphogen.encodings.developmental.anatomy import Organ
 from morphogen.encodings.developmental.condition import MIDLINE
 from morphogen.encodings.developmental.expression import Expression
 from morphogen.encodings.developmental.genes import MOTOR_SLOT, Cell, Relation, Rhythm, Slot, Synapse
-from morphogen.encodings.developmental.settings import EncodingSettings
 from morphogen.encodings.developmental.traits import trait_ranges
+from morphogen.encodings.settings import EncodingSettings
 
 # The right side reads these senses with the opposite sign, so both sides obey one rule.
 _LATERAL_SENSES = ("roll", "goal_left")

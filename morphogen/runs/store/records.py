@@ -1,17 +1,15 @@
-"""What a run records besides its generations: settings, versions, its ancestor and its champions."""
+"""What a run records besides its generations: settings, versions, plug-ins, its ancestor and its champions."""
 
 import json
-import platform
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 from morphogen.creature.robot import Robot, robot_from_data, robot_json
+from morphogen.evaluation.finals import Measurement
 from morphogen.evaluation.verification import Verdict
-from morphogen.physics.engines import software
-from morphogen.runs.store.database import RUN_FILE
-from morphogen.schema import from_data
+from morphogen.runs.store.schema import RUN_FILE
 
 
 @dataclass(frozen=True)
@@ -20,36 +18,26 @@ class SettingsRecord:
     """The first generation to which it applies."""
     experiment: dict[str, Any]
     versions: dict[str, str]
+    plugins: dict[str, dict[str, str | None]]
+    """The `fingerprint` and the `file` of each, under a name such as `objective bonus`."""
 
 
 @dataclass(frozen=True)
 class Champion:
     robot: Robot
     individual: int
-    fitness: float | None
-    speed: float | None
-    held_out_trials: int
-    """0 while a run is unfinished; `fitness` is then the mean score during evolution."""
-    verdict: Verdict | None = None
-
-
-def current_versions() -> dict[str, str]:
-    return software() | {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    measurement: Measurement
+    """While a run is unfinished it has 0 trials, and its fitness is the judge's mean during evolution."""
 
 
 def load_settings(database: Connection) -> list[SettingsRecord]:
-    rows = database.execute("SELECT generation, experiment, versions FROM settings ORDER BY id")
-    return [SettingsRecord(row[0], json.loads(row[1]), json.loads(row[2])) for row in rows]
+    rows = database.execute("SELECT generation, experiment, versions, plugins FROM settings ORDER BY id")
+    return [SettingsRecord(generation, *map(json.loads, documents)) for generation, *documents in rows]
 
 
-def save_settings(database: Connection, generation: int, experiment: dict[str, Any]) -> None:
-    """Add a record if the settings or the software differ from the latest one."""
-    records, versions = load_settings(database), current_versions()
-    if not records or (records[-1].experiment, records[-1].versions) != (experiment, versions):
-        database.execute(
-            "INSERT INTO settings (generation, experiment, versions) VALUES (?, ?, ?)",
-            (generation, json.dumps(experiment), json.dumps(versions)),
-        )
+def save_settings(database: Connection, record: SettingsRecord) -> None:
+    documents = map(json.dumps, (record.experiment, record.versions, record.plugins))
+    database.execute("INSERT INTO settings VALUES (NULL, ?, ?, ?, ?)", (record.generation, *documents))
 
 
 def _robot(text: str) -> Robot:
@@ -66,9 +54,11 @@ def load_ancestor(database: Connection) -> Robot | None:
 
 
 def save_champion(database: Connection, generations: int, champion: Champion) -> None:
-    figures = champion.individual, champion.fitness, champion.speed, champion.held_out_trials
-    documents = robot_json(champion.robot), json.dumps(champion.verdict and champion.verdict.summary())
-    database.execute("INSERT INTO champions VALUES (?, ?, ?, ?, ?, ?, ?)", (generations, *figures, *documents))
+    measured = champion.measurement
+    figures = generations, champion.individual, measured.fitness, measured.speed, measured.trials
+    verdict = json.dumps(measured.verdict and measured.verdict.summary())
+    documents = robot_json(champion.robot), verdict, json.dumps(measured.tasks)
+    database.execute("INSERT INTO champions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*figures, *documents))
 
 
 def load_champion(database: Connection, generations: int) -> Champion | None:
@@ -76,5 +66,8 @@ def load_champion(database: Connection, generations: int) -> Champion | None:
     row = database.execute("SELECT * FROM champions WHERE generations = ?", (generations,)).fetchone()
     if row is None:
         return None
-    verdict = from_data(Verdict, json.loads(row["verdict"]), RUN_FILE)
-    return Champion(_robot(row["robot"]), row["individual"], row["fitness"], row["speed"], row["trials"], verdict)
+    verdict = json.loads(row["verdict"])
+    measured = Measurement(
+        row["fitness"], row["speed"], row["trials"], json.loads(row["tasks"]), verdict and Verdict.of(verdict)
+    )
+    return Champion(_robot(row["robot"]), row["individual"], measured)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 from morphogen.views.films.scene import Scene
 
 ELEVATION = math.radians(21)

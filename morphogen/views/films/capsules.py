@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from morphogen.compiler import compiled
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 from morphogen.views.films.rays import (
     BOTTOM,
     LEFT,

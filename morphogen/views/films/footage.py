@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from morphogen.creature.body import Body
-from morphogen.creature.brain import Floats
+from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.geometry import Floats
 from morphogen.creature.robot import Robot
 from morphogen.errors import MorphogenError
-from morphogen.evaluation.evaluator import LocalEvaluator
-from morphogen.evaluation.outcome import Job, Outcome, refusal
+from morphogen.evaluation.evaluator import run_job
+from morphogen.evaluation.outcome import Conditions, Job, refusal
 from morphogen.genetics.ancestry import Ancestor
-from morphogen.physics.settings import CONTROL_HZ, Physics
-from morphogen.tasks.rules import Rules
-from morphogen.tasks.trial import draw_trial
+from morphogen.progress import tracked
+from morphogen.runs.heredity import creature_of
 from morphogen.views.films.scene import Scene, portrait, posed, span_of
 
 STILLS = 6
@@ -23,6 +23,8 @@ _STEPS_BETWEEN_STILLS = 3
 _TRIES_TO_STAY_UP = 4
 _STEPS_TO_GROW = 24
 _SPAN_WITH_TARGET = 3.0
+_PULL_OF_THE_TARGET = 0.4
+_SMOOTHING_STEPS = CONTROL_HZ // 2 + 1
 
 
 @dataclass(frozen=True)
@@ -33,21 +35,20 @@ class Film:
     """The scenes that stand for it in a film strip."""
 
 
-def record(robot: Robot, rules: Rules, physics: Physics, seed: int = 0, trial: int = 0) -> Mapping[str, Floats]:
-    job = Job(robot.body, robot.controller, rules, physics, draw_trial(rules.task, seed, trial), recorded=True)
-    with LocalEvaluator(0) as evaluator:
-        outcome: Outcome = next(evaluator.run([refusal(robot.body) or job]))
+def record(robot: Robot, conditions: Conditions) -> Mapping[str, Floats]:
+    outcome = refusal(robot.body) or run_job(Job(creature_of(robot), conditions, recorded=True))
     if outcome.trajectory is None:
         raise MorphogenError(f"the robot '{robot.name}' cannot be shown: {outcome.reason}")
     return outcome.trajectory
 
 
-def record_upright(robot: Robot, rules: Rules, physics: Physics) -> tuple[int, Mapping[str, Floats]]:
+def record_upright(robot: Robot, conditions: Conditions) -> tuple[int, Mapping[str, Floats]]:
     """The number and trajectory of the first of a few trials without a fall, or else of the longest."""
     tried = []
     for trial in range(_TRIES_TO_STAY_UP):
-        tried.append((trial, record(robot, rules, physics, trial=trial)))
-        if tried[-1][1]["time"][-1] >= rules.task.duration - 1 / CONTROL_HZ:
+        trajectory = record(robot, conditions.in_trial(0, trial))
+        tried.append((trial, trajectory))
+        if trajectory["time"][-1] >= conditions.rules.task.duration - 1 / CONTROL_HZ:
             break
     return max(tried, key=lambda each: len(each[1]["time"]))
 
@@ -55,9 +56,10 @@ def record_upright(robot: Robot, rules: Rules, physics: Physics) -> tuple[int, M
 def episode_film(body: Body, trajectory: Mapping[str, Floats], caption: str = "", span: float | None = None) -> Film:
     span, focus, targets = span or span_of(body), trajectory["centre_of_mass"], trajectory.get("target")
     if targets is not None:
-        span, focus = max(span, _SPAN_WITH_TARGET), 0.6 * focus + 0.4 * targets
+        span, focus = max(span, _SPAN_WITH_TARGET), focus + _PULL_OF_THE_TARGET * (targets - focus)
     # A camera that bobbed with the body would hide the gait.
-    focus = uniform_filter1d(focus, CONTROL_HZ // 2 + 1, axis=0, mode="nearest")
+    padded = np.pad(focus, ((_SMOOTHING_STEPS // 2, (_SMOOTHING_STEPS - 1) // 2), (0, 0)), mode="edge")
+    focus = sliding_window_view(padded, _SMOOTHING_STEPS, axis=0).mean(axis=-1)
     scenes = [
         Scene(
             *posed(body, centres, axes),
@@ -98,12 +100,12 @@ def growth_film(body: Body) -> Film:
     return Film([*scenes, *[adult] * CONTROL_HZ], stills.tolist())
 
 
-def lineage_film(ancestors: Sequence[Ancestor], rules: Rules, physics: Physics, seed: int) -> Film:
+def lineage_film(ancestors: Sequence[Ancestor], conditions: Conditions) -> Film:
     span = max(span_of(ancestor.robot.body) for ancestor in ancestors)
     scenes: list[Scene] = []
     stills = []
-    for ancestor in ancestors:
-        trajectory = record(ancestor.robot, rules, physics, seed)
+    for ancestor in tracked(ancestors, "ancestors", len(ancestors)):
+        trajectory = record(ancestor.robot, conditions)
         clip = episode_film(ancestor.robot.body, trajectory, ancestor.caption, span).scenes
         stills.append(len(scenes) + len(clip) // 2)
         scenes += clip

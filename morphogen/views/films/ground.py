@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morphogen.compiler import compiled
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 from morphogen.views.films.rays import (
     BOTTOM,
     LEFT,

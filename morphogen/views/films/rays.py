@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphogen.compiler import compiled
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 
 Vector = tuple[float, float, float]
 Table = NDArray[Any]

@@ -1,18 +1,20 @@
 """Filming a robot to a file, with no display."""
 
-import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
+from morphogen.arguments import checked
 from morphogen.creature.body import Body
-from morphogen.errors import InputError, MorphogenError, suggest
-from morphogen.evaluation.evaluator import LocalEvaluator
-from morphogen.files import check_suffix, replacing
+from morphogen.creature.brain import CONTROL_HZ
+from morphogen.errors import InputError, MorphogenError
+from morphogen.evaluation.opening import Workers, evaluator_for
+from morphogen.files import PathLike, as_path, check_suffix
 from morphogen.genetics.ancestry import ancestors
-from morphogen.physics.settings import CONTROL_HZ
-from morphogen.runs.lookup import RobotLike, as_run, check_seed, conditions_for, load_robot
+from morphogen.outputs import PNG, Kind, writing
+from morphogen.progress import tracked
+from morphogen.runs.lookup import RobotLike, as_run, conditions_for, load_robot
 from morphogen.schema import merge
 from morphogen.tasks.task import TaskLike
 from morphogen.views.films.encode import gif_bytes, mp4_bytes, png_bytes, sheet
@@ -21,6 +23,7 @@ from morphogen.views.films.raytrace import draw
 from morphogen.views.films.scene import portrait, span_of
 
 Subject = Literal["episode", "growth", "lineage"]
+_KINDS = {".mp4": Kind("film", rb".{4}ftyp"), ".gif": Kind("GIF", rb"GIF8"), ".png": PNG}
 SIDES = (16, 4096)
 _SECONDS_FOR_AN_ANCESTOR = 3.0
 # Pillow holds all frames of a GIF in memory.
@@ -28,9 +31,10 @@ _MOST_GIF_PIXELS = 500_000_000
 _PORTRAIT_SIZE, _PORTRAITS_IN_A_ROW = (480, 340), 4
 
 
+@checked
 def render(
     robot: RobotLike,
-    out: str | os.PathLike[str],
+    out: PathLike,
     task: TaskLike | None = None,
     *,
     film: Subject = "episode",
@@ -38,50 +42,47 @@ def render(
     generation: int | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
-    workers: int | None = None,
+    force: bool = False,
+    workers: Workers = None,
 ) -> Path:
     """Write an `.mp4`, a `.gif`, or a `.png` strip whose frames each have that `size`.
 
     `film` is the first trial of the task, the body growing or, for a run, the champion's lineage.
+    By default no workers are used, as sending a frame takes as long as drawing it.
     """
-    path = Path(out)
-    suffix = check_suffix(path, (".mp4", ".gif", ".png"))
-    if film not in get_args(Subject):
-        raise InputError(f"there is no film '{film}'; {suggest(film, get_args(Subject))}")
+    path, (width, height) = as_path(out), size
+    suffix = check_suffix(path, list(_KINDS))
     if not all(SIDES[0] <= side <= SIDES[1] for side in size):
-        raise InputError(f"size = {size[0]}x{size[1]}: each side should be between {SIDES[0]} and {SIDES[1]} pixels")
-    check_seed(seed)
-    loaded = load_robot(robot, generation)
-    if film == "lineage":
-        settings = merge({"task": {"duration": _SECONDS_FOR_AN_ANCESTOR}}, settings or {})
-    rules, physics = conditions_for(loaded, task, settings)
-    with replacing(path) as scratch, LocalEvaluator(workers) as evaluator:
+        raise InputError(f"size = {width}x{height}: each side should be between {SIDES[0]} and {SIDES[1]} pixels")
+    with writing(force) as outputs, evaluator_for(workers or 0) as evaluator:
+        loaded = load_robot(robot, generation)
         if film == "lineage":
-            footage = lineage_film(ancestors(as_run(robot), generation), rules, physics, seed)
+            settings = merge({"task": {"duration": _SECONDS_FOR_AN_ANCESTOR}}, settings or {})
+        conditions = conditions_for(loaded, task, settings, seed)
+        outputs.claim(path, _KINDS[suffix])
+        if film == "lineage":
+            footage = lineage_film(ancestors(as_run(robot), generation), conditions)
         elif film == "growth":
             footage = growth_film(loaded.body)
         else:
-            footage = episode_film(loaded.body, record(loaded, rules, physics, seed))
+            footage = episode_film(loaded.body, record(loaded, conditions))
         scenes = [footage.scenes[still] for still in footage.stills] if suffix == ".png" else footage.scenes
-        frames = evaluator.map(partial(draw, width=size[0], height=size[1]), scenes)
+        frames = tracked(evaluator.map(partial(draw, width=width, height=height), scenes), "frames", len(scenes))
         if suffix == ".png":
-            content = png_bytes(sheet(list(frames), STILLS))
+            outputs.write(path, png_bytes(sheet(list(frames), STILLS)))
         elif suffix == ".mp4":
-            content = mp4_bytes(frames, size, CONTROL_HZ)
-        elif len(scenes) * size[0] * size[1] > _MOST_GIF_PIXELS:
+            outputs.write(path, mp4_bytes(frames, (width, height), CONTROL_HZ))
+        elif len(scenes) * width * height > _MOST_GIF_PIXELS:
             raise InputError(f"{path}: too long or too large for a GIF; write an .mp4, or choose a smaller size")
         else:
-            content = gif_bytes(frames, CONTROL_HZ)
-        scratch.write_bytes(content)
+            outputs.write(path, gif_bytes(frames, CONTROL_HZ))
     return path
 
 
-def write_portraits(bodies: Mapping[str, Body], path: Path) -> None:
-    """A PNG sheet of bodies at rest, all to one scale, under their captions."""
+def portraits_png(bodies: Mapping[str, Body]) -> bytes:
+    """A sheet of bodies at rest, all to one scale, under their captions."""
     if not bodies:
-        raise MorphogenError(f"{path}: there is no body to draw")
+        raise MorphogenError("there is no body to draw")
     span = max(map(span_of, bodies.values()))
     pictures = [draw(portrait(body, caption, span), *_PORTRAIT_SIZE) for caption, body in bodies.items()]
-    content = png_bytes(sheet(pictures, _PORTRAITS_IN_A_ROW))
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    return png_bytes(sheet(pictures, _PORTRAITS_IN_A_ROW))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morphogen.compiler import compiled
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 from morphogen.views.films.capsules import find_capsules, shade_capsules
 from morphogen.views.films.ground import Setting, cast_shadows, find_faces, paint_faces, shade_ground
 from morphogen.views.films.rays import SAMPLE_OFFSETS, SAMPLES, Indices, Table

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from morphogen.creature.body import Body
-from morphogen.creature.brain import Floats
 from morphogen.creature.colours import colour_of
+from morphogen.creature.geometry import Floats
 
 # In m.
 _ROOM_AROUND_A_BODY = 0.15

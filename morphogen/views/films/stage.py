@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morphogen.creature.brain import Floats
+from morphogen.creature.geometry import Floats
 from morphogen.views.films import scenery
 from morphogen.views.films.camera import Camera
 from morphogen.views.films.capsules import CAPSULE

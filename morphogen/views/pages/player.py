@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from morphogen.creature.brain import CONTROL_HZ
 from morphogen.creature.robot import Robot
-from morphogen.physics.settings import CONTROL_HZ
 from morphogen.runs.lookup import conditions_for
 from morphogen.views.films import camera, scenery
 from morphogen.views.films.footage import episode_film, record_upright
@@ -19,9 +19,9 @@ _LONGEST_CLIP = 20.0
 
 def motion(robot: Robot) -> dict[str, Any]:
     """What the player's script needs, to the millimetre."""
-    duration = conditions_for(robot, None, None)[0].task.duration
+    duration = conditions_for(robot, None, None).rules.task.duration
     clip = conditions_for(robot, None, {"task.duration": min(duration, _LONGEST_CLIP)})
-    trial, trajectory = record_upright(robot, *clip)
+    trial, trajectory = record_upright(robot, clip)
     scenes = episode_film(robot.body, trajectory).scenes
     first = scenes[0]
 

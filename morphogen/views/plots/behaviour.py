@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
+from morphogen.arguments import checked
+from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP
 from morphogen.creature.colours import colour_of
 from morphogen.creature.controller import MOTOR
-from morphogen.physics.settings import CONTROL_HZ, CONTROL_STEP
 from morphogen.runs.lookup import RobotLike, conditions_for, load_robot
 from morphogen.tasks.task import TaskLike
 from morphogen.views.films.footage import record_upright
@@ -20,10 +21,11 @@ _SECONDS_OF_GAIT = 3
 _MOST_ARROWS = 400
 
 
+@checked
 def gait(robot: RobotLike, task: TaskLike | None = None) -> Figure:
     """When each part presses on the ground late in a trial; for a swimmer, each joint's angle."""
     loaded = load_robot(robot)
-    _, trajectory = record_upright(loaded, *conditions_for(loaded, task, None))
+    _, trajectory = record_upright(loaded, conditions_for(loaded, task, None))
     late = slice(-_SECONDS_OF_GAIT * CONTROL_HZ, None)
     times, touch, parts = trajectory["time"][late], trajectory["touch"][late], loaded.body.parts
     shown = [index for index in range(len(parts)) if touch[:, index].any()] or list(range(1, len(parts)))
@@ -42,6 +44,7 @@ def gait(robot: RobotLike, task: TaskLike | None = None) -> Figure:
     return figure
 
 
+@checked
 def controller(robot: RobotLike) -> Figure:
     """Neurons and senses on the body plan, with the connections between them."""
     loaded = load_robot(robot)

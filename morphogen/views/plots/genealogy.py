@@ -8,19 +8,25 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from morphogen.arguments import checked
 from morphogen.creature.colours import Colour, gene_colour
 from morphogen.creature.robot import Robot
 from morphogen.encodings.developmental.genes import Cell, Gene, Synapse
+from morphogen.errors import InputError
 from morphogen.genetics.ancestry import Origin, gene_origins
-from morphogen.runs.lookup import RobotLike, as_run, heredity_of
+from morphogen.genetics.mechanism import has_territories
+from morphogen.runs.heredity import open_genome
+from morphogen.runs.lookup import RobotLike, as_run
 from morphogen.views.plots.style import FAINT, INK, new_plot, schematic
 
 BODY_KINDS = ("segment", "limb")
 BRAIN_KINDS = ("rhythm", "neuron", "connection")
 _INCHES_A_ROW = 0.42
+# Places to the right of the tree, whose own width is 1.
+_BODY_LENGTH, _BODIES_END_AT, _LABELS_AT, _WIDTH = 0.14, 1.175, 1.2, 1.62
 
 
-def describe(gene: Gene) -> str:
+def gene_label(gene: Gene) -> str:
     def signal(source: str | int) -> str:
         return source if isinstance(source, str) else f"neuron {source}" if source else "motor"
 
@@ -33,12 +39,16 @@ def describe(gene: Gene) -> str:
     return effect.kind
 
 
+@checked
 def gene_tree(run: RobotLike, kinds: Collection[str] = BODY_KINDS) -> Figure:
     """The families of the champion's genes of these kinds. Lost genes that link them are dotted."""
     run = as_run(run)
     robot = run.champion()
-    genes = {gene.marking: gene for gene in heredity_of(robot).genes}
-    origins = gene_origins(run, robot)
+    encoding, genome = open_genome(robot)
+    if not has_territories(encoding):
+        raise InputError(f"a gene tree needs the genes of a bundled encoding, and this run's is '{encoding.name}'")
+    genes = {gene.marking: gene for gene in genome}
+    origins = gene_origins(run, genome)
     families: dict[int, str] = {}
     for gene in genes.values():
         if gene.effect.kind in kinds:
@@ -46,7 +56,7 @@ def gene_tree(run: RobotLike, kinds: Collection[str] = BODY_KINDS) -> Figure:
     rows = [(m, kind) for root, kind in sorted(families.items()) for m in _descendants(root, origins)]
     places = {marking: -row for row, (marking, _) in enumerate(rows)}
     now = max(run.summary()["generations"] - 1, 1)
-    territories = robot.parts_by_gene()
+    territories = encoding.expressed(genome) or {}
 
     figure, tree = new_plot(9.6, 0.7 + _INCHES_A_ROW * len(rows))
     for marking, kind in rows:
@@ -57,15 +67,15 @@ def gene_tree(run: RobotLike, kinds: Collection[str] = BODY_KINDS) -> Figure:
         if marking not in genes:
             last = max(each.generation for each in origins.values() if each.source == marking)
             tree.plot([origin.generation, last], [y, y], ":", color=colour, linewidth=2)
-            tree.text(1.2 * now, y, f"{marking}  lost", va="center", color="#8a919b", fontsize=9)
+            tree.text(_LABELS_AT * now, y, f"{marking}  lost", va="center", color="#8a919b", fontsize=9)
             continue
         tree.plot([origin.generation, now], [y, y], color=colour, linewidth=3, solid_capstyle="butt")
         _draw_territory(tree, robot, territories.get(marking, set()), colour, now, y)
-        label = f"{marking}  {describe(genes[marking])}" + ("" if marking in territories else " (hidden)")
-        tree.text(1.2 * now, y, label, va="center", color=INK, fontsize=9)
+        label = f"{marking}  {gene_label(genes[marking])}" + ("" if marking in territories else " (hidden)")
+        tree.text(_LABELS_AT * now, y, label, va="center", color=INK, fontsize=9)
     ticks = MaxNLocator(integer=True, steps=[1, 2, 5, 10]).tick_values(0, now)
     tree.set_xticks([tick for tick in ticks if 0 <= tick <= now])
-    tree.set(xlim=(-0.01 * now, 1.62 * now), ylim=(0.4 - max(len(rows), 1), 0.6), yticks=[])
+    tree.set(xlim=(-0.01 * now, _WIDTH * now), ylim=(0.4 - max(len(rows), 1), 0.6), yticks=[])
     tree.set_xlabel("generation", x=0.31)
     tree.spines["left"].set_visible(False)
     tree.spines["bottom"].set_bounds(0, now)
@@ -90,6 +100,6 @@ def _draw_territory(axes: Axes, robot: Robot, territory: set[str], colour: Colou
     plan = schematic(robot.body)
     strokes = np.array(list(plan.values()), dtype=float)
     length, width = -strokes[..., 0].min(), max(np.abs(strokes[..., 1]).max(), 1)
-    strokes = strokes * (0.14 * now / length, 0.4 / width) + (1.175 * now, y)
+    strokes = strokes * (_BODY_LENGTH * now / length, 0.4 / width) + (_BODIES_END_AT * now, y)
     colours = [colour if name in territory else FAINT for name in plan]
     axes.add_collection(LineCollection(list(strokes), colors=colours, linewidths=3), autolim=False)

@@ -1,7 +1,6 @@
 """Plots of a run over its generations."""
 
 import math
-from sqlite3 import Connection
 
 import numpy as np
 from matplotlib import colormaps
@@ -9,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from morphogen.arguments import checked
 from morphogen.runs.lookup import RobotLike, as_run
-from morphogen.runs.run import Run
-from morphogen.runs.store.database import transaction
-from morphogen.runs.store.generations import count_generations
+from morphogen.runs.run import Run, is_estimated
+from morphogen.runs.store.database import reading
+from morphogen.runs.store.queries import body_sizes, species_sizes
 from morphogen.views.plots.style import BLUE, INK, ORANGE, new_plot
 
 # A longer run is sampled, so that its plots stay small and legible.
@@ -24,13 +24,6 @@ def _begun(run: RobotLike) -> Run:
     opened = as_run(run)
     opened.champion_id()
     return opened
-
-
-def _sampled(database: Connection, select: str, rest: str = "") -> np.ndarray:
-    done = count_generations(database)
-    stride = max(math.ceil(done / _MOST_POINTS), 1)
-    rows = database.execute(f"{select} WHERE (generation % ? = 0 OR generation = ?) {rest}", (stride, done - 1))
-    return np.array([tuple(row) for row in rows], dtype=float)
 
 
 def _over_generations(label: str, width: float = 4.8) -> tuple[Figure, Axes]:
@@ -53,26 +46,28 @@ def _curve(axes: Axes, x: np.ndarray, y: np.ndarray, label: str, colour: str, fa
     )
 
 
+@checked
 def fitness(run: RobotLike) -> Figure:
-    """The best and the mean fitness, and the champion's held-out figure."""
-    run = _begun(run)
-    with transaction(run.folder) as database:
-        generation, best, mean = _sampled(database, "SELECT generation, best, mean FROM generations").T
+    """The judge's best, the mean by which the search went, and the champion's held-out figure."""
+    summary = _begun(run).summary()
+    history, champion = summary["history"], summary["champion"]
+    stride = math.ceil(len(history) / _MOST_POINTS)
+    shown = [row for row in history if row["generation"] % stride == 0 or row is history[-1]]
+    generation, best, mean = np.array([[row[key] for key in ("generation", "best", "mean")] for row in shown], float).T
     figure, axes = _over_generations("fitness")
     _curve(axes, generation, best, "best", BLUE)
-    _curve(axes, generation, mean, "mean", BLUE, faint=True)
-    champion = run.summary()["champion"]
-    if champion["held_out_trials"]:
+    _curve(axes, generation, mean, "mean, estimated" if is_estimated(history) else "mean", BLUE, faint=True)
+    if champion["held_out_trials"] and champion["fitness"] is not None:
         axes.plot(generation[-1], champion["fitness"], "o", color=ORANGE, label="champion, held out", clip_on=False)
-    figure.legend(frameon=False, ncols=3, loc="outside upper center", fontsize=9)
+    figure.legend(frameon=False, ncols=3, loc="outside upper center", fontsize=9, columnspacing=1)
     return figure
 
 
+@checked
 def species(run: RobotLike) -> Figure:
     """Each species as a band, as thick as it has members. Newer ones lie on top."""
-    run = _begun(run)
-    with transaction(run.folder) as database:
-        rows = _sampled(database, "SELECT generation, species, count(*) FROM members", "GROUP BY 1, 2")
+    with reading(_begun(run).folder) as database:
+        rows = np.array(species_sizes(database, _MOST_POINTS), float)
     generations, columns = np.unique(rows[:, 0], return_inverse=True)
     figure, axes = _over_generations("members of each species", 9.6)
     below = np.zeros(len(generations))
@@ -88,16 +83,15 @@ def species(run: RobotLike) -> Figure:
     return figure
 
 
+@checked
 def complexity(run: RobotLike) -> Figure:
     """Genes and links: of the best individual, and on average."""
-    run = _begun(run)
-    with transaction(run.folder) as database:
-        means = _sampled(database, "SELECT generation, avg(genes), avg(links) FROM members", "GROUP BY 1")
-        best = _sampled(database, "SELECT generation, genes, links, max(fitness) FROM members", "GROUP BY 1")
+    with reading(_begun(run).folder) as database:
+        generation, mean_genes, mean_links, genes, links = np.array(body_sizes(database, _MOST_POINTS), float).T
     figure, axes = _over_generations("count")
-    for column, (name, colour) in enumerate((("genes", ORANGE), ("links", INK)), start=1):
-        _curve(axes, best[:, 0], best[:, column], f"{name} of the best", colour)
-        _curve(axes, means[:, 0], means[:, column], f"mean {name}", colour, faint=True)
+    for name, colour, best, mean in (("genes", ORANGE, genes, mean_genes), ("links", INK, links, mean_links)):
+        _curve(axes, generation, best, f"{name} of the best", colour)
+        _curve(axes, generation, mean, f"mean {name}", colour, faint=True)
     axes.set_ylim(bottom=0)
     figure.legend(frameon=False, ncols=2, loc="outside upper center", fontsize=9)
     return figure

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 
-from morphogen.physics.settings import CONTROL_STEP
+from morphogen.creature.brain import CONTROL_STEP
 from morphogen.tasks.episode import Episode
 from morphogen.views.window.window import Window
 
@@ -26,7 +26,7 @@ class Playback:
         self._due = 0.0
 
     def __call__(self, episode: Episode) -> None:
-        self._window.update(episode.simulation, episode.steps == 0, episode.goal.target)
+        self._window.update(episode)
         while self._interactive:
             stepped = self._obey(self._window.pressed_keys())
             state = "   (paused)" * self._paused + "   (slow motion)" * self._slow
@@ -37,6 +37,9 @@ class Playback:
         interval = CONTROL_STEP * (_SLOW_MOTION if self._slow else 1)
         time.sleep(max(self._due - time.monotonic(), 0))
         self._due = max(self._due, time.monotonic() - CONTROL_STEP) + interval
+
+    def close(self) -> None:
+        self._window.close()
 
     def _obey(self, keys: Iterable[str]) -> bool:
         stepped = False

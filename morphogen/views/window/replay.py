@@ -6,17 +6,19 @@ from functools import cache
 from itertools import count
 from typing import Any
 
+from morphogen.arguments import checked
 from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
-from morphogen.evaluation.rollout import run_job
+from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.worker import Worker, WorkerLost
-from morphogen.runs.lookup import RobotLike, as_run, check_seed, conditions_for, label_of, load_robot
+from morphogen.runs.heredity import creature_of
+from morphogen.runs.lookup import RobotLike, as_run, conditions_for, label_of, load_robot
 from morphogen.tasks.task import TaskLike
-from morphogen.tasks.trial import draw_trial
 from morphogen.views.window.playback import Interrupted, Playback
 from morphogen.views.window.window import EngineError, Window
 
 
+@checked
 def replay(
     robot: RobotLike,
     task: TaskLike | None = None,
@@ -32,37 +34,44 @@ def replay(
 
     Of a run, `generation` plays the best at that time, and `species` the best of each in turn.
     """
-    check_seed(seed)
     label = label_of(robot)
     if species:
         cast = {f"{label} species {key}": best for key, best in as_run(robot).species_best(generation).items()}
     else:
         cast = {label: load_robot(robot, generation)}
-    programme = [(name, each, *conditions_for(each, task, settings)) for name, each in cast.items()]
+    programme = [(name, each, conditions_for(each, task, settings, seed)) for name, each in cast.items()]
     for name, each in cast.items():
         if refused := refusal(each.body):
             raise InputError(f"{name}: {refused.reason}; move them apart")
     rows: list[Row] = []
     # PyBullet ends its process when it finds no display, so the window gets a process of its own.
     with closing(Worker()) as worker:
-        open_window_in(worker)
+        _open_window_in(worker)
         for trial in range(1) if once else count():
-            for name, each, rules, physics in programme:
-                job = Job(each.body, each.controller, rules, physics, draw_trial(rules.task, seed, trial))
+            for name, each, conditions in programme:
+                title = conditions.rules.task.name
+                job = Job(creature_of(each), conditions.in_trial(seed, trial))
                 try:
-                    result = worker.call(_play, job, f"{name} on {rules.task.name}, trial {trial}")
+                    result = worker.call(_play, job, f"{name} on {title}, trial {trial}")
                 except WorkerLost:
                     return rows
                 if result == "quit":
                     return rows
                 if isinstance(result, Outcome):
-                    rows.append(result.row(name, rules.task.name, trial))
+                    rows.append(result.row(name, title, trial))
                     if on_episode:
                         on_episode(rows[-1])
     return rows
 
 
-def open_window_in(worker: Worker) -> None:
+def playback_here() -> Playback:
+    """A window in this process. It is tried in another first, because one that fails to open ends its process."""
+    with closing(Worker()) as worker:
+        _open_window_in(worker)
+    return Playback(Window(), interactive=False)
+
+
+def _open_window_in(worker: Worker) -> None:
     try:
         worker.call(_open)
     except (WorkerLost, EngineError):
@@ -87,7 +96,7 @@ def _play(job: Job, title: str) -> Outcome | str:
     playback.title = title
     while True:
         try:
-            return run_job(job, playback)
+            return rollout(job, watch=playback)
         except EngineError:
             return "quit"
         except Interrupted as command:

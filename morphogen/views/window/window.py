@@ -1,4 +1,4 @@
-"""The PyBullet window. It only mirrors a simulation, so it suits any engine and changes no score."""
+"""The PyBullet window. It only mirrors an episode, so it suits any engine and changes no score."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from morphogen.creature.colours import colour_of
-from morphogen.creature.geometry import Vector, add
+from morphogen.creature.geometry import Floats, Vector, add
 from morphogen.physics.bullet_scene import add_body, add_ground, head_to_body
 from morphogen.physics.native import pybullet, silenced
-from morphogen.physics.simulation import Simulation
+from morphogen.tasks.episode import Episode
 
 EngineError = pybullet.error
 
 _YAW, _PITCH = 15.0, -22.0
+_EASING = 0.2
 _BLOCK_COLOUR = (0.9, 0.85, 0.75, 1.0)
 _TARGET_COLOUR = (0.15, 0.7, 0.3, 1.0)
 _SEABED_DEPTH = 1.5
@@ -36,17 +37,18 @@ class Window:
             if pybullet.isConnected(self.client):
                 pybullet.disconnect(self.client)
 
-    def update(self, simulation: Simulation, starting: bool, target: Vector | None) -> None:
-        """Call it after each step, and with `starting` after each reset."""
+    def update(self, episode: Episode) -> None:
+        """Call it at the start of a tracked episode, and after each step."""
+        starting, target = episode.steps == 0, episode.target
         if starting:
-            self._build(simulation, target)
-        self._mirror(simulation)
+            self._build(episode)
+        self._mirror(episode)
         if starting:
             self._switch(pybullet.COV_ENABLE_RENDERING, True)
         if target is not None:
-            self._move(self._target, target)
+            self._move(self._target, _as_vector(target))
         # The camera eases after the body, and keeps the angle and zoom that the user chose.
-        self._focus: Vector = add(self._focus, add(simulation.centre_of_mass(), self._focus, -1), 0.2)
+        self._focus: Vector = add(self._focus, add(_as_vector(episode.centre), self._focus, -1), _EASING)
         # The window reports our own changes late, so only a new report can be the user's.
         if (reported := self._reported_view()) != self._reported:
             self._view = self._reported = reported
@@ -79,21 +81,23 @@ class Window:
                 )
             self._lines[row] = anchor, item, text
 
-    def _mirror(self, simulation: Simulation) -> None:
-        head = Rotation.from_matrix(np.transpose(simulation.head_axes())) * self._body_to_head
-        centre = simulation.part_motion()[0][0]
+    def _mirror(self, episode: Episode) -> None:
+        (whole,), parts, joints = episode.readings
+        head = Rotation.from_matrix(np.transpose(whole["head"])) * self._body_to_head
+        centre = parts["centre"][0]
         pybullet.resetBasePositionAndOrientation(self._robot, centre.tolist(), head.as_quat().tolist(), self.client)
-        if angles := [[float(angle)] for angle in simulation.joint_motion()[0]]:
+        if angles := [[float(angle)] for angle in joints["angle"]]:
             pybullet.resetJointStatesMultiDof(self._robot, range(len(angles)), angles, physicsClientId=self.client)
 
-    def _build(self, simulation: Simulation, target: Vector | None) -> None:
-        body, ground, pose = simulation.body, simulation.ground, simulation.ground_pose
+    def _build(self, episode: Episode) -> None:
+        scene, target = episode.scene, episode.target
+        body, ground = scene.body, scene.ground
         # The window would redraw after each call that builds the scene, which takes seconds.
         self._switch(pybullet.COV_ENABLE_RENDERING, False)
         pybullet.resetSimulation(physicsClientId=self.client)
         pybullet.setPhysicsEngineParameter(enableFileCaching=0, physicsClientId=self.client)
-        blocks = add_ground(self.client, ground, 0.0, pose, drawn=True)[1:]
-        self._robot = add_body(self.client, body, pose, drawn=True)
+        blocks = add_ground(self.client, scene, drawn=True)[1:]
+        self._robot = add_body(self.client, scene, drawn=True)
         self._body_to_head = Rotation.from_quat(head_to_body(body)).inv()
         for link, part in enumerate(body.parts, start=-1):
             pybullet.changeVisualShape(self._robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
@@ -104,7 +108,7 @@ class Window:
         if target is not None:
             self._target: int = self._prop(pybullet.GEOM_SPHERE, radius=0.12, rgbaColor=_TARGET_COLOUR)
         self._lines: dict[int, tuple[int, int, str]] = {}
-        self._focus = simulation.centre_of_mass()
+        self._focus = _as_vector(episode.centre)
         distance = 0.8 * body.length + (0.2 if target is None else 1.2)
         if distance != self._framing:
             self._framing, self._view = distance, (_YAW, _PITCH, distance)
@@ -124,3 +128,8 @@ class Window:
 
     def _switch(self, feature: int, on: bool) -> None:
         pybullet.configureDebugVisualizer(feature, on, physicsClientId=self.client)
+
+
+def _as_vector(point: Floats) -> Vector:
+    x, y, z = point.tolist()
+    return x, y, z

@@ -1,0 +1,28 @@
+"""What a creature senses. An observation holds the senses in the order in which they are declared here."""
+
+from morphogen.creature.body import Body
+
+RHYTHM_SENSES = ("rhythm_sin", "rhythm_cos")
+HEAD_SENSES = ("pitch", "roll", "goal_ahead", "goal_left")
+JOINT_SENSES = ("angle", "speed")
+PART_SENSES = ("touch",)
+SENSES = (*RHYTHM_SENSES, *HEAD_SENSES, *JOINT_SENSES, *PART_SENSES)
+
+SPEED_SENSE_RANGE = 10.0
+"""The joint speed that reads as 1, in rad/s."""
+
+
+def signal_name(part: str, signal: str) -> str:
+    return f"{part}/{signal}"
+
+
+def signals_by_sense(body: Body) -> dict[str, list[str]]:
+    """The names of the numbers that each sense gives."""
+    signals = {sense: [sense] for sense in (*RHYTHM_SENSES, *HEAD_SENSES)}
+    for senses, parts in ((JOINT_SENSES, body.parts[1:]), (PART_SENSES, body.parts)):
+        signals |= {sense: [signal_name(part.name, sense) for part in parts] for sense in senses}
+    return signals
+
+
+def observation_names(body: Body) -> list[str]:
+    return [name for names in signals_by_sense(body).values() for name in names]

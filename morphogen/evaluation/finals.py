@@ -1,0 +1,84 @@
+"""Choosing the champion on fresh trials, then measuring and verifying it on yet others. The judge runs them all."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from morphogen.creature.robot import Creature
+from morphogen.evaluation.course import Courses
+from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.outcome import Outcome, mean_score
+from morphogen.evaluation.verification import Verdict, run_checks
+from morphogen.progress import tracked
+from morphogen.seeds import Stream
+
+_HEATS = (0.25, 0.5, 1.0)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Means over the held-out trials. Each is None if any of them failed."""
+
+    fitness: float | None
+    speed: float | None
+    trials: int
+    tasks: list[dict[str, Any]]
+    """The same for each task by itself, with its terms."""
+    verdict: Verdict | None
+
+
+def win_finals(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator) -> int:
+    """The index of the one that fails least often and, among those, scores best."""
+    selection = courses.selection
+    field: dict[int, list[Outcome]] = {index: [] for index in range(len(creatures))}
+    done = 0
+    for share in _HEATS if selection.race_finals else _HEATS[-1:]:
+        if len(field) == 1:
+            break
+        numbers = range(done, math.ceil(share * selection.final_trials))
+        done = numbers.stop
+        heat = [(index, courses.judged(Stream.FINAL, number)) for index in field for number in numbers]
+        jobs = [job for index, course in heat for job in course.jobs(creatures[index])]
+        outcomes = tracked(evaluator.run(jobs), "final trials", len(jobs))
+        for index, course in heat:
+            field[index].append(course.outcome(list(islice(outcomes, len(course.conditions)))))
+        ranked = sorted(field, key=lambda index: _rank(field[index]))
+        field = {index: field[index] for index in ranked[: math.ceil(len(ranked) / 2)]}
+    return next(iter(field))
+
+
+def _rank(outcomes: Sequence[Outcome]) -> tuple[int, float]:
+    scores = [outcome.fitness for outcome in outcomes if outcome.fitness is not None]
+    return len(outcomes) - len(scores), -sum(scores)
+
+
+def measure(creature: Creature, courses: Courses, evaluator: Evaluator) -> Measurement:
+    """The winner's score in the finals is the luckiest of several, so it is not the one to report."""
+    selection = courses.selection
+    trials = [courses.held_out(number) for number in range(max(selection.held_out_trials, selection.verify_trials))]
+    checks, by_task = [], []
+    for conditions in zip(*(course.conditions for course in trials), strict=True):
+        own_checks, outcomes = run_checks(creature, conditions, selection.verify_trials, evaluator)
+        checks += own_checks
+        by_task.append(outcomes)
+    combined = [course.outcome(outcomes) for course, *outcomes in zip(trials, *by_task, strict=True)]
+    tasks = [
+        {"name": rules.task.name, **_means(outcomes), "terms": _mean_terms(outcomes)}
+        for rules, outcomes in zip(courses.rules, by_task, strict=True)
+    ]
+    verdict = Verdict(tuple(checks)) if selection.verify_trials else None
+    return Measurement(**_means(combined), trials=len(trials), tasks=tasks, verdict=verdict)
+
+
+def _means(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
+    return {key: mean_score(getattr(outcome, key) for outcome in outcomes) for key in ("fitness", "speed")}
+
+
+def _mean_terms(outcomes: Sequence[Outcome]) -> dict[str, float | None]:
+    names = dict.fromkeys(name for outcome in outcomes for name in outcome.terms)
+    return {
+        name: mean_score(None if each.fitness is None else each.terms.get(name, 0.0) for each in outcomes)
+        for name in names
+    }

@@ -1,0 +1,180 @@
+"""Breeding and scoring one generation. All its members meet the same conditions, and the next meets new ones."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from morphogen.encodings.bound import BoundEncoding
+from morphogen.errors import MorphogenError
+from morphogen.evaluation.brood import Brood
+from morphogen.evaluation.course import Course, Courses
+from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.judge import Docket, Hearing, Judge
+from morphogen.evaluation.nursery import Nursery, Order, Report
+from morphogen.evaluation.worker import Parcel
+from morphogen.neat.breeding import Birth
+from morphogen.neat.encoding import Packed
+from morphogen.neat.individual import Individual
+from morphogen.neat.markings import Markings
+from morphogen.physics.settings import Physics
+from morphogen.searches.bound import BoundSearch
+from morphogen.searches.search import Fidelity, Member, Result
+from morphogen.seeds import Stream, random_stream
+
+
+@dataclass
+class Ledger:
+    """What a run remembers between generations, besides the state of its search."""
+
+    generation: int = 0
+    next_individual: int = 0
+    next_marking: int = 1
+    fidelity: Fidelity | None = None
+    """Of the scores that the individuals carry; None if those no longer count."""
+    docket: Docket = field(default_factory=Docket)
+
+
+@dataclass(frozen=True)
+class ScoredGeneration:
+    number: int
+    results: list[Result]
+    reasons: list[str | None]
+    physics: Physics
+    best: float | None
+    """The judge's figure."""
+    hearings: list[Hearing]
+    agreement: float | None
+    simulated_seconds: float
+
+
+@dataclass(frozen=True)
+class Breeding:
+    """A search and an encoding at work on a run's courses."""
+
+    search: BoundSearch
+    encoding: Parcel[BoundEncoding]
+    courses: Courses
+    size: int
+    evaluator: Evaluator
+    ledger: Ledger
+    ancestor: Packed | None = None
+
+    def next_generation(self) -> ScoredGeneration:
+        ledger, selection, number = self.ledger, self.courses.selection, self.ledger.generation
+        judge = Judge(ledger.docket, self.courses, number, self._try_again)
+        screening = selection.screen and not ledger.docket.in_full
+        leaders = self.search.contenders()[: selection.judged] if screening and number else []
+        # The judge's trials are long, so they run beside the screen's and not after them.
+        conclude = judge.check_leaders(leaders)
+        asked = self.search.ask(self.size, random_stream(self.courses.seed, Stream.BREEDING, number))
+        course = self.courses.screened(Stream.TRAINING, number) if screening else self.courses.in_full(number)
+        members, reports = self._rear(asked, course, ledger.fidelity == _fidelity(screening))
+        conclude()
+        seconds = sum(report.simulated_seconds for report in reports)
+        viable = [pair for pair in zip(members, reports, strict=True) if pair[1].status != "inviable"]
+
+        if screening and (judge.audit_due() or not leaders or all(report.score is None for report in reports)):
+            ranked = sorted(viable, key=lambda pair: (pair[1].score is None, -(pair[1].score or 0.0)))
+            judge.audit([member for member, _ in ranked])
+            if ledger.docket.in_full:
+                screening, course = False, self.courses.in_full(number)
+                _, reports = self._rear(members, course, comparable=False)
+                seconds += sum(report.simulated_seconds for report in reports)
+        elif selection.screen and not screening:
+            judge.reconsider([member for member, _ in viable], [report.score for _, report in viable])
+        if screening:
+            penalties = ledger.docket.penalties
+            scores = [(m, r.score - penalties.get(m.id, 0.0)) for m, r in viable if r.score is not None]
+            judge.check_record_breakers(sorted(scores, key=lambda pair: -pair[1]))
+
+        _check_somebody_scored(reports, number)
+        results = self._tell(members, reports, _fidelity(screening), judge.losses)
+        measured = [r.individual.fitness for r in results if r.individual.trials and r.individual.fitness is not None]
+        ledger.generation += 1
+        return ScoredGeneration(
+            number,
+            results,
+            [report.reason for report in reports],
+            course.conditions[0].physics,
+            judge.best(leaders) if screening else max(measured, default=None),
+            judge.hearings,
+            judge.agreement,
+            seconds + judge.simulated_seconds,
+        )
+
+    def _rear(
+        self, asked: Sequence[Member | Birth], course: Course, comparable: bool
+    ) -> tuple[list[Member], list[Report]]:
+        """`comparable` says whether parents' fitnesses can serve as bars."""
+        ledger, orders = self.ledger, []
+        for entry in asked:
+            if isinstance(entry, Birth):
+                orders.append(self._order_for(entry, ledger.next_individual, comparable))
+                ledger.next_individual += 1
+            else:
+                orders.append(Order(entry.id, entry.genome.data))
+        landmarks = [landmark.genome for landmark in self.search.landmarks()]
+        nursery = Nursery(self.encoding, self.courses.seed, course, landmarks, self.ancestor)
+        markings = Markings(ledger.next_marking)
+        by_id = Brood(orders, nursery, self.evaluator).reports(markings)
+        ledger.next_marking = markings.next_marking
+        members, reports = [], [by_id[order.id] for order in orders]
+        for entry, order, report in zip(asked, orders, reports, strict=True):
+            if isinstance(entry, Birth):
+                parents = tuple(parent.id for parent in entry.parents[: report.parents])
+                entry = Individual(order.id, ledger.generation, report.genome, parents, report.mutations)
+                if parents:
+                    ledger.docket.note_birth(order.id, parents[0])
+            members.append(entry)
+        return members, reports
+
+    def _order_for(self, birth: Birth, identity: int, comparable: bool) -> Order:
+        bar = None
+        if birth.parents and comparable and self.courses.selection.stop_early:
+            # The fitness that it has to approach is that of its weaker parent.
+            rivals = birth.parents[: 1 if birth.method == "refine" else 2]
+            if all(parent.fitness is not None for parent in rivals):
+                bar = min(parent.standing for parent in rivals)
+        genome = None if birth.genome is None else self.encoding.contents.pack(birth.genome).data
+        parents = tuple([parent.genome.data for parent in birth.parents])
+        return Order(identity, genome, parents, (birth.method, birth.share, birth.by_markings, birth.stride), bar=bar)
+
+    def _try_again(self, members: Sequence[Member], course: Course) -> Brood:
+        nursery = Nursery(self.encoding, self.courses.seed, course, baselined=True)
+        return Brood([Order(member.id, member.genome.data) for member in members], nursery, self.evaluator)
+
+    def _tell(
+        self, members: Sequence[Member], reports: Sequence[Report], fidelity: Fidelity, losses: dict[int, float]
+    ) -> list[Result]:
+        ledger, results = self.ledger, []
+        outdated, ledger.fidelity = ledger.fidelity != fidelity, fidelity
+        if outdated:
+            self.search.forget()
+        for member, report in zip(members, reports, strict=True):
+            if outdated:
+                member = member.rated(None, 0)
+            elif member.id in losses and member.fitness is not None:
+                member = member.rated(member.fitness - losses[member.id], member.trials)
+            score = None if report.score is None else report.score - ledger.docket.penalties.get(member.id, 0.0)
+            # A forecast ranks a child among its siblings, but never counts toward a mean.
+            member = member.rated(score, 0) if report.status == "stopped" else member.after_trial(score)
+            results.append(
+                Result(
+                    member, report.score, report.status, fidelity, report.terms, report.descriptors, report.separations
+                )
+            )
+        self.search.tell(results)
+        return results
+
+
+def _fidelity(screening: bool) -> Fidelity:
+    return "screen" if screening else "judge"
+
+
+def _check_somebody_scored(reports: Sequence[Report], generation: int) -> None:
+    if all(report.score is None for report in reports):
+        (((status, reason), _),) = Counter((report.status, report.reason) for report in reports).most_common(1)
+        raise MorphogenError(
+            f"nobody in generation {generation} could be scored; most were {status}: {reason}. "
+            "The run is kept; resume it with other settings"
+        )

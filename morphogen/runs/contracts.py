@@ -1,0 +1,116 @@
+"""The contracts of an encoding and of a search. A run holds a plug-in to them before it starts."""
+
+from collections.abc import Callable
+from typing import Any
+
+from morphogen.encodings.bound import BoundEncoding
+from morphogen.neat.breeding import Birth
+from morphogen.neat.encoding import Packed
+from morphogen.neat.individual import Individual
+from morphogen.neat.markings import Markings
+from morphogen.registry import broken
+from morphogen.runs.settings import Experiment
+from morphogen.searches.bound import BoundSearch
+from morphogen.searches.search import Member, Result
+from morphogen.seeds import Rng, Stream, random_stream
+
+_FOUNDERS, _MUTATIONS, _GENERATIONS = 4, 5, 3
+_MOST_MEMBERS = 100
+_FROM_RNG = "the same result each time: keep no state, and draw random numbers from `rng` alone"
+
+
+def hold_encoding_to_contract(experiment: Experiment) -> None:
+    """Found, mutate, cross, store and grow some genomes, twice over."""
+    encoding = experiment.bound_encoding()
+    markings = Markings()
+
+    def repeatable(method: str, step: int, make: Callable[[Markings, Rng], Any]) -> Any:
+        markings.start_generation()
+        first, again = (make(markings, random_stream(step, Stream.CONTRACT)) for _ in range(2))
+        packed = encoding.pack(first)
+        if packed != encoding.pack(again):
+            raise broken("encoding", encoding.name, method, "does not repeat", _FROM_RNG)
+        stored = encoding.unpack(packed)
+        if encoding.develop(stored) != encoding.develop(encoding.unpack(packed)):
+            raise broken("encoding", encoding.name, "develop", "does not repeat", "the same creature from one genome")
+        if encoding.develop(first) != encoding.develop(stored):
+            fault = "loses something on the way through JSON"
+            raise broken("encoding", encoding.name, "genome_type", fault, "a type that describes the whole genome")
+        return stored
+
+    genomes = [repeatable("found", step, encoding.found) for step in range(_FOUNDERS)]
+    for step in range(_FOUNDERS * _MUTATIONS):
+        place = step % _FOUNDERS
+        parents = [genomes[place], genomes[place - 1]][: 1 + (step >= _FOUNDERS * (_MUTATIONS - 2))]
+        before = list(map(encoding.pack, parents))
+        birth = Birth((), "blend" if step % 2 else "cross")
+
+        def child(
+            markings: Markings, rng: Rng, birth: Birth = birth, parents: Any = parents, before: Any = before
+        ) -> Any:
+            genome = encoding.conceive(birth, parents, markings, rng).genome
+            if list(map(encoding.pack, parents)) != before:
+                raise broken(
+                    "encoding", encoding.name, "mutate", "changed the genome that it was given", "a changed copy"
+                )
+            return genome
+
+        genomes[place] = repeatable("mutate", step, child)
+        encoding.separation(genomes[place], genomes[place - 1])
+
+
+def hold_search_to_contract(experiment: Experiment) -> None:
+    """Run a few generations on made-up scores, once straight through and once restored before each."""
+    size = min(experiment.population.size, _MOST_MEMBERS)
+    experiment = experiment.changed({"population.size": size})
+    encoding = experiment.bound_encoding()
+    straight, restored = (_rehearse(experiment, encoding, resuming) for resuming in (False, True))
+    if straight != restored:
+        expected = f"state and restore to carry all that it remembers, and {_FROM_RNG.partition('and ')[2]}"
+        raise broken("search", experiment.search.kind, "restore", "does not go on as if it had never stopped", expected)
+
+
+def _rehearse(experiment: Experiment, encoding: BoundEncoding, resuming: bool) -> list[object]:
+    search, size = experiment.bound_search(encoding), experiment.population.size
+    founders = [encoding.pack(encoding.found(Markings(), random_stream(n, Stream.CONTRACT))) for n in range(_FOUNDERS)]
+    everyone: dict[int, Member] = {}
+    record: list[object] = []
+    for generation in range(_GENERATIONS):
+        asked = search.ask(size, random_stream(generation, Stream.CONTRACT))
+        record.append([[p.id for p in entry.parents] if isinstance(entry, Birth) else entry.id for entry in asked])
+        rng, results = random_stream(generation, Stream.CONTRACT, 1), []
+        for place, entry in enumerate(asked):
+            if isinstance(entry, Birth):
+                entry = _born(entry, len(everyone), generation, founders[place % _FOUNDERS])
+            # The last of each generation fails, as any trial may.
+            score = None if place == size - 1 else float(rng.normal())
+            everyone[entry.id] = entry
+            results.append(_result(entry, score, search, rng))
+        search.tell(results)
+        record.append([member.id for member in search.contenders()])
+        if not record[-1]:
+            raise broken("search", search.name, "contenders", "is empty", "at least one individual that has a score")
+        if resuming:
+            state, _ = search.save()
+            search = experiment.bound_search(encoding)
+            search.restore(state, lambda identity, fitness, trials: everyone[identity].rated(fitness, trials))
+    return record
+
+
+def _born(birth: Birth, identity: int, generation: int, genome: Packed) -> Member:
+    return Individual(identity, generation, genome, tuple(parent.id for parent in birth.parents))
+
+
+def _result(member: Member, score: float | None, search: BoundSearch, rng: Rng) -> Result:
+    descriptors = {name: int(rng.integers(1, 10)) for name in ("genes", "links", "limbs")}
+    status, terms = ("diverged", {}) if score is None else ("ok", {"progress": score})
+    separations = [(0, 0.0)] * len(search.landmarks())
+    return Result(member.after_trial(score), score, status, "screen", terms, descriptors, separations)
+
+
+def check_plugins(experiment: Experiment) -> None:
+    seams = {plugin.seam for plugin in experiment.plugins()}
+    if "encoding" in seams:
+        hold_encoding_to_contract(experiment)
+    if "search" in seams:
+        hold_search_to_contract(experiment)

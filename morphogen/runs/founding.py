@@ -1,0 +1,48 @@
+"""Starting a run from a robot."""
+
+from dataclasses import replace
+from typing import Any
+
+from morphogen.creature.robot import Inviable, Robot
+from morphogen.encodings.bound import BoundEncoding
+from morphogen.encodings.settings import EncodingSettings
+from morphogen.errors import InputError
+from morphogen.runs.edits import is_edited
+from morphogen.runs.heredity import creature_of, heredity_of, open_genome
+from morphogen.runs.settings import Experiment
+
+
+def as_ancestor(robot: Robot, force: bool) -> Robot:
+    """The robot as its genome grows it. Evolution can take nothing else along."""
+    encoding, genome = open_genome(robot)
+    grown = encoding.develop(genome)
+    if isinstance(grown, Inviable) or not is_edited(creature_of(robot), grown):
+        return robot
+    if not force:
+        raise InputError(
+            f"--from: the body or controller of '{robot.name}' is not what its genome grows, and evolution takes "
+            "only the genome; to start from that all the same, add --force"
+        )
+    return replace(robot, body=grown.body, controller=grown.controller)
+
+
+def inheriting(experiment: Experiment, ancestor: Robot) -> Experiment:
+    """With the ancestor's encoding settings, except where the experiment sets others."""
+    own, inherited = experiment.chosen().get("encoding", {}), heredity_of(ancestor).encoding
+    if own.get("kind", inherited["kind"]) != inherited["kind"]:
+        inherited = {key: value for key, value in inherited.items() if key in EncodingSettings.model_fields}
+    return experiment.changed({"encoding": inherited | own})
+
+
+def starting_genome(ancestor: Robot, encoding: BoundEncoding) -> Any:
+    donor, genome = open_genome(ancestor)
+    return encoding.adopt(genome, donor)
+
+
+def check_room(ancestor: Robot, encoding: BoundEncoding) -> None:
+    genes = encoding.count_genes(starting_genome(ancestor, encoding))
+    if genes > encoding.max_genes:
+        raise InputError(
+            f"--from: '{ancestor.name}' gives {genes} genes, and this run allows {encoding.max_genes}; "
+            "raise encoding.max_genes"
+        )

@@ -1,0 +1,1 @@
+"""Searches: who is scored next. They know no encoding and no task."""

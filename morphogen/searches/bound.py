@@ -1,0 +1,128 @@
+"""The searches by name, and one that is bound to its settings and held to its contract."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeVar, get_args
+
+from morphogen.errors import InputError
+from morphogen.neat.breeding import Birth, Method
+from morphogen.neat.encoding import Packed
+from morphogen.neat.individual import Individual
+from morphogen.neat.species import Species
+from morphogen.registry import Registry, blamed_on, broken, check_class
+from morphogen.schema import Settings
+from morphogen.searches.neat import NeatSearch
+from morphogen.searches.search import Genomes, Member, Result, Search, SearchSettings
+from morphogen.seeds import Rng
+
+C = TypeVar("C", bound=type)
+
+_METHODS = {"ask": "size, rng", "tell": "results", "contenders": "", "state": "", "restore": "state"}
+INDIVIDUAL = "@individual"
+"""In a stored state, the only key of an object that stands for an individual: its id, fitness and trials."""
+
+SEARCHES = Registry[Callable[..., Search]](__name__, "search", {"neat": NeatSearch})
+
+
+def search(name: str) -> Callable[[C], C]:
+    """Decorate a class that has the methods of `Search`. Its name then serves as `search.kind`."""
+
+    def accept(code: C) -> Callable[..., Search]:
+        check_class(code, "search", name, _METHODS, SearchSettings)
+        return code
+
+    return SEARCHES.decorator(name, accept)
+
+
+class BoundSearch:
+    def __init__(self, settings: SearchSettings, genomes: Genomes, tables: Mapping[str, Settings]) -> None:
+        """`tables` are those of the experiment, by name. The search gets the ones that it `reads`."""
+        self.name = settings.kind
+        kind = SEARCHES.get(self.name, "search.kind")
+        self.plugins = SEARCHES.plugins(self.name)
+        with self._blame("__init__"):
+            self._search: Any = kind(settings, genomes, **{name: tables[name] for name in getattr(kind, "reads", ())})
+
+    def ask(self, size: int, rng: Rng) -> list[Member | Birth]:
+        with self._blame("ask"):
+            asked = list(self._search.ask(size, rng))
+        if len(asked) != size:
+            raise self._broken("ask", f"gave {len(asked)} entries", f"{size}, which is population.size")
+        for entry in asked if self.plugins else ():
+            if not (_is_member(entry) or _is_birth(entry)):
+                raise self._broken("ask", f"gave {entry!r:.80}", "an individual, or mg.Birth with a list of them")
+        again = [entry.id for entry in asked if isinstance(entry, Individual)]
+        if len(set(again)) < len(again):
+            raise self._broken("ask", "gave one individual twice", "each at most once in a generation")
+        return asked
+
+    def tell(self, results: Sequence[Result]) -> None:
+        with self._blame("tell"):
+            self._search.tell(results)
+
+    def contenders(self) -> list[Member]:
+        return self._members("contenders")
+
+    def landmarks(self) -> list[Member]:
+        return self._members("landmarks")
+
+    def species(self) -> Sequence[Species[Packed]]:
+        return self._optional("species") or ()
+
+    def forget(self) -> None:
+        self._optional("forget")
+
+    def save(self) -> tuple[str, set[int]]:
+        """The state as JSON, and the ids of the individuals in it."""
+        remembered = set()
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, Individual):
+                remembered.add(value.id)
+                return {INDIVIDUAL: (value.id, value.fitness, value.trials)}
+            if hasattr(value, "tolist"):
+                return value.tolist()
+            raise self._broken("state", f"holds {value!r:.80}", "only dicts, lists, numbers, text and individuals")
+
+        with self._blame("state"):
+            state = self._search.state()
+        try:
+            return json.dumps(state, default=plain, separators=(",", ":")), remembered
+        except TypeError as error:
+            raise self._broken("state", f"is not JSON ({error})", "text for the keys of its dicts") from None
+
+    def restore(self, text: str, load: Callable[[int, float | None, int], Member]) -> None:
+        """`load` gets an individual's id, fitness and trials."""
+        state = json.loads(text, object_hook=lambda table: load(*table[INDIVIDUAL]) if INDIVIDUAL in table else table)
+        with self._blame("restore"):
+            self._search.restore(state)
+
+    def _members(self, method: str) -> list[Member]:
+        found = self._optional(method)
+        if hasattr(self._search, method) and not (isinstance(found, Sequence) and all(map(_is_member, found))):
+            raise self._broken(method, f"returned {found!r:.80}", "a list of individuals, as results hold them")
+        return list(found or ())
+
+    def _optional(self, method: str) -> Any:
+        with self._blame(method):
+            return getattr(self._search, method, lambda: None)()
+
+    def _blame(self, method: str) -> AbstractContextManager[None]:
+        return blamed_on("search", self.name, method) if self.plugins else nullcontext()
+
+    def _broken(self, method: str, fault: str, expected: str) -> InputError:
+        return broken("search", self.name, method, fault, expected)
+
+
+def _is_member(entry: object) -> bool:
+    return isinstance(entry, Individual) and isinstance(entry.genome, Packed)
+
+
+def _is_birth(entry: object) -> bool:
+    return (
+        isinstance(entry, Birth)
+        and isinstance(entry.parents, Sequence)
+        and all(map(_is_member, entry.parents))
+        and entry.method in get_args(Method)
+    )

@@ -1,0 +1,73 @@
+"""What a run needs from a search, and what it tells one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
+
+from morphogen.creature.body import Name
+from morphogen.neat.breeding import Birth
+from morphogen.neat.encoding import Packed
+from morphogen.neat.individual import Individual
+from morphogen.schema import AnyCase, Settings
+from morphogen.seeds import Rng
+
+Member = Individual[Packed]
+Separation = tuple[int, float]
+"""Of two genomes: the number of genes that only one has, and the mean difference of the rest."""
+Fidelity = Literal["judge", "screen"]
+
+
+class SearchSettings(Settings):
+    """How creatures are chosen for breeding."""
+
+    kind: Annotated[Name, AnyCase] = "neat"
+    """`neat`, which the table `population` tunes, or the name of a search of your own."""
+
+
+class Result(NamedTuple):
+    """One trial of one individual."""
+
+    individual: Member
+    """Its `fitness` and `trials` include this trial. Keep this one, and drop the one that was asked for."""
+    score: float | None
+    """None if the trial failed."""
+    status: str
+    """`ok`; `stopped` if the score is only a forecast; or the kind of failure."""
+    fidelity: Fidelity
+    objectives: Mapping[str, float]
+    """The named terms of the score. Those that are zero are left out."""
+    descriptors: Mapping[str, float]
+    """`genes`, `links` and `limbs`."""
+    separations: Sequence[Separation] = ()
+    """From each of the search's `landmarks`."""
+
+
+class Genomes(Protocol):
+    """All that a search may know of the encoding. Most need none of it."""
+
+    can_refine: bool
+
+    def unpack(self, packed: Packed) -> Any: ...
+
+    def separation(self, first: Any, second: Any) -> Separation: ...
+
+
+class Search(Protocol):
+    """It is made with its settings and a `Genomes`, and draws random numbers from `rng` alone.
+
+    docs/extending.md lists what else it may offer.
+    """
+
+    def ask(self, size: int, rng: Rng) -> Sequence[Member | Birth]:
+        """The `size` members of the next generation: births, and earlier individuals to be tried again."""
+
+    def tell(self, results: Sequence[Result]) -> None:
+        """One result for each, in the order asked. Higher is better."""
+
+    def contenders(self) -> Sequence[Member]:
+        """Those who could be champion, the likeliest first."""
+
+    def state(self) -> Any:
+        """All that it remembers: plain data, in which individuals may stand anywhere."""
+
+    def restore(self, state: Any) -> None:
+        """Go on from what `state` returned. Tuples come back as lists."""

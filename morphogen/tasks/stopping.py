@@ -1,0 +1,54 @@
+"""Ending an episode that cannot reach the fitness that it has to beat."""
+
+from typing import Any
+
+from morphogen.compiler import compiled_part
+from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.geometry import Records
+from morphogen.tasks.objectives import Forecast
+from morphogen.tasks.state import STEPS_BETWEEN_SAMPLES
+
+NOTHING, BY_PACE, BY_SPEED, BY_HEIGHT = range(4)
+
+# At each time in s, the share of the bar that a forecast by pace must reach. The early ones are lenient,
+# because a new gait with long strides can take two seconds to get going.
+_NEEDED_BY_PACE = {0.8: 0.3, 1.2: 0.65, 1.6: 0.85, 2.2: 0.97, 3.0: 1.0}
+# Other forecasts are rougher. At each share of the episode, the share of the bar that they must reach.
+_NEEDED_OTHERWISE = {1 / 6: 0.15, 1 / 3: 0.55, 2 / 3: 0.8}
+
+
+def forecast_method(forecast: Forecast, even_course: bool) -> int:
+    """On an even floor and a straight course, a gait goes on at the pace that it has reached."""
+    if forecast == "progress":
+        return BY_PACE if even_course else BY_SPEED
+    return BY_HEIGHT if forecast == "height" else NOTHING
+
+
+def checkpoints(method: int, length: int) -> dict[int, float]:
+    """The steps at which an episode is checked, each with the share of the bar that its forecast must reach."""
+    if method == BY_PACE:
+        due = {time * CONTROL_HZ: share for time, share in _NEEDED_BY_PACE.items()}
+    else:
+        due = {gone * length: share for gone, share in _NEEDED_OTHERWISE.items()}
+    at_samples = {round(step) + -round(step) % STEPS_BETWEEN_SAMPLES: share for step, share in due.items()}
+    return {step: share for step, share in at_samples.items() if 0 < step < length}
+
+
+@compiled_part
+def forecast(course: Any, samples: Records) -> float:
+    """What the objective will pay for the whole episode. It leaves out penalties, so it errs upward."""
+    count = course["samples"]
+    if course["forecast_by"] == BY_HEIGHT:
+        peak = 0.0
+        for index in range(count):
+            peak = max(peak, samples[index]["clearance"])
+        return peak
+    last = samples[count - 1]
+    # Samples are evenly spaced, so half time lies at one, or midway between two.
+    halfway = (samples[(count - 1) // 2]["progress"] + samples[count // 2]["progress"]) / 2
+    speed: float = last["progress"] / last["time"]
+    pace: float = (last["progress"] - halfway) / (last["time"] / 2)
+    if course["forecast_by"] == BY_SPEED:
+        return min(speed, pace)
+    gone: float = course["step"] / course["length"]
+    return gone * speed + (1 - gone) * pace
