@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL.Image import Image
 
 import morphogen as mg
-from morphogen.physics.settings import CONTROL_HZ
+from morphogen.creature.brain import CONTROL_HZ
 from morphogen.runs.lookup import conditions_for
 from morphogen.views.films.encode import gif_bytes, sheet
 from morphogen.views.films.footage import episode_film, record_upright
@@ -26,7 +26,7 @@ PLOT_DPI = 100
 
 def clip_of(task: str) -> list[Image]:
     robot = mg.load_robot(f"champion-{task}")
-    _, trajectory = record_upright(robot, *conditions_for(robot, None, None))
+    _, trajectory = record_upright(robot, conditions_for(robot, None, None))
     film = episode_film(robot.body, trajectory, task)
     steps = 2 * STEPS if task == "follow" else STEPS
     return [draw(scene, *CLIP_SIZE) for scene in film.scenes[FIRST_STEP : FIRST_STEP + steps : STRIDE]]

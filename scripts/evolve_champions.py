@@ -52,14 +52,15 @@ RECIPES = {
 def evolve(settings: dict, ancestor: mg.Robot | None, runs: Path, workers: int | None) -> mg.Robot:
     experiment = mg.Experiment().changed(settings)
     folder = runs / f"{experiment.task.name}-seed{experiment.seed}{'-adapted' if ancestor else ''}"
-    common = {"workers": workers, "on_progress": lambda progress: print(folder.name, progress, flush=True)}
+    common = {"workers": workers, "on_generation": lambda latest: print(folder.name, latest, flush=True)}
     if folder.exists():
         return mg.resume(folder, experiment.generations, **common).champion()
     return mg.evolve(experiment, folder, start_from=ancestor, **common).champion()
 
 
 def publish(champion: mg.Robot, task: str) -> None:
-    mg.export(replace(champion, name=f"champion-{task}", task=mg.load_task(task)), ROBOTS / f"champion-{task}.json")
+    published = replace(champion, name=f"champion-{task}", task=mg.load_task(task).model_dump(mode="json"))
+    mg.export(published, ROBOTS / f"champion-{task}.json", force=True)
 
 
 def main() -> None:

@@ -24,7 +24,10 @@ The `task` defaults are those of `flat`; a task file sets its own."""
 def section(table: Table, heading: str) -> list[str]:
     lines = ["", f"{heading} {table.name or 'Top level'}", "", table.purpose, ""]
     lines += ["| key | default | meaning |", "| --- | --- | --- |"]
-    return lines + [f"| `{entry.key}` | `{entry.default}` | {entry.meaning} |" for entry in table.entries]
+    return lines + [
+        f"| `{entry.key}` | {f'`{entry.default}`' if entry.default else 'none'} | {entry.meaning} |"
+        for entry in table.entries
+    ]
 
 
 def page() -> str:

@@ -1,0 +1,31 @@
+"""The work of the one process that no number of workers can speed up."""
+
+import json
+from pathlib import Path
+from statistics import median
+
+from benchmarks.rivals import Bench, Release, heading, row
+
+PROBE = Path(__file__).with_name("driver_probe.py").absolute()
+CORES = 64
+ROUNDS = 3
+
+
+def driver(bench: Bench) -> None:
+    """Runs from `champion-flat`, whose genome is as large as a run's become. Times are for each member."""
+    heading("release", "population", "driver ms", "workers ms", f"share of {CORES} cores kept busy, at least")
+    for size in (100, 1000):
+        for release in bench.releases:
+            if release.is_baseline and size > 100:
+                continue
+            cost = _probe(release, size, 2)
+            parallel = cost["workers"] / CORES
+            busy = parallel / (parallel + cost["driver"])
+            row(release.name, size, f"{cost['driver']:.3f}", cost["workers"], f"{busy:.0%}")
+    gains = [_probe(bench.ours, 200, 1)["clock"] / _probe(bench.ours, 200, 2)["clock"] for _ in range(ROUNDS)]
+    print(f"\ntwo workers over one: {median(gains):.2f}x")
+
+
+def _probe(release: Release, size: int, workers: int) -> dict[str, float]:
+    callback = "on_progress" if release.is_baseline else "on_generation"
+    return json.loads(release.run(PROBE, size, workers, callback).output)

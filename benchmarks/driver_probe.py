@@ -1,0 +1,34 @@
+"""Run by either release: prints the milliseconds that a few generations take for each member."""
+
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import morphogen as mg
+
+UNTIMED, TIMED = 2, 3
+size, workers, callback = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
+readings = []
+
+
+def workers_seconds() -> float:
+    children = [pid for file in Path("/proc/self/task").glob("*/children") for pid in file.read_text().split()]
+    ticks = [Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13] for pid in children]
+    return sum(int(user) + int(system) for user, system in ticks) / os.sysconf("SC_CLK_TCK")
+
+
+def note(_: object) -> None:
+    readings.append({"driver": time.process_time(), "clock": time.perf_counter(), "workers": workers_seconds()})
+    if len(readings) == UNTIMED + TIMED:
+        raise KeyboardInterrupt
+
+
+with TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
+    experiment = mg.Experiment(population={"size": size})
+    mg.evolve(experiment, Path(folder, "run"), start_from="champion-flat", workers=workers, **{callback: note})
+first, last = readings[UNTIMED - 1], readings[-1]
+print(json.dumps({key: 1000 * (last[key] - first[key]) / (size * TIMED) for key in last}))
