@@ -51,7 +51,7 @@ def trial(bench: Bench) -> None:
     screened, milliseconds = score_all(lambda stream, number: courses.screened(stream, 100 + number), SCREENED_TRIALS)
     row("screen", milliseconds, fmean(spearmanr(scores, truth)[0] for scores in screened))
 
-    spent = dict.fromkeys(("__init__", "build", "compile", "run"), 0.0)
+    spent = dict.fromkeys(("build", "compile", "run"), 0.0)
 
     def timed(owner: type, name: str) -> object:
         method = getattr(owner, name)
@@ -67,7 +67,7 @@ def trial(bench: Bench) -> None:
     with timed(MujocoEngine, "build"), timed(mujoco.MjSpec, "compile"), timed(Episode, "run"):
         _, whole = score_all(courses.screened, 1)
     print(
-        f"\nOf a trial in the screen, scored steps take {spent['run'] / whole:.0%}, and building the model "
+        f"\nOf a trial in the screen, stepping takes {spent['run'] / whole:.0%}, and building the model "
         f"{spent['build'] / whole:.0%}, of which MuJoCo's compiler is {spent['compile'] / whole:.0%}."
     )
 
@@ -90,13 +90,15 @@ def _mutants(seed: int) -> list[mg.Robot]:
 def environments(bench: Bench) -> None:
     """`quadruped` has Ant's eight joints. Actions are random, and the resets that they bring count."""
     makers = {"Ant-v5": partial(gymnasium.make, "Ant-v5")}
-    for engine in ("mujoco", "pybullet"):
-        makers[engine] = partial(gymnasium.make, "morphogen/Flat-v0", settings={"physics.engine": engine})
-    heading("simulated s for each CPU s", *makers, "mujoco over Ant-v5")
+    for engine, hz in (("mujoco", 240), ("mujoco", 120), ("pybullet", 240)):
+        settings = {"physics.engine": engine, "physics.hz": hz}
+        makers[f"{engine}, {hz} Hz"] = partial(gymnasium.make, "morphogen/Flat-v0", settings=settings)
+    heading("simulated s for each CPU s", *makers)
     for size in (1, VECTOR_SIZE):
         rivals = {name: partial(_pace, make, size) for name, make in makers.items()}
         paces = in_turns(rivals, ROUNDS)
-        row("alone" if size == 1 else f"a vector of {size}", *paces.values(), paces["mujoco"] / paces["Ant-v5"])
+        cells = [f"{pace:.0f} ({pace / paces['Ant-v5']:.1f}x)" for pace in paces.values()]
+        row("alone" if size == 1 else f"a vector of {size}", *cells)
 
 
 def _pace(make: Callable[[], gymnasium.Env], size: int) -> float:

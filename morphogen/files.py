@@ -16,6 +16,8 @@ from morphogen.errors import InputError
 MAX_JSON_CHARACTERS = 4_000_000
 MAX_TOML_CHARACTERS = 64_000
 MAX_NESTING = 16
+# Of a user's genome, which may be a tree. A run can store none deeper.
+MAX_GENOME_NESTING = 200
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 
 PathLike = str | os.PathLike[str]
@@ -107,7 +109,8 @@ def _fold_keys(data: Any, levels_left: int, fold: bool = True) -> Any:
         raise RecursionError
     if isinstance(data, dict):
         pairs = [(key.lower() if fold else key, value) for key, value in data.items()]
-        return _without_repeats([(k, _fold_keys(v, levels_left - 1, fold and k != "genes")) for k, v in pairs])
+        own, genes = (levels_left - 1, fold), (MAX_GENOME_NESTING, False)
+        return _without_repeats([(k, _fold_keys(v, *(genes if fold and k == "genes" else own))) for k, v in pairs])
     if isinstance(data, list):
         return [_fold_keys(item, levels_left - 1, fold) for item in data]
     return data
@@ -115,7 +118,7 @@ def _fold_keys(data: Any, levels_left: int, fold: bool = True) -> Any:
 
 def in_lower_case(data: Any) -> Any:
     """The same data with every key in lower case."""
-    return _fold_keys(data, MAX_NESTING)
+    return _fold_keys(data, MAX_GENOME_NESTING)
 
 
 def check_format(found: object, supported: int, source: object) -> None:

@@ -50,6 +50,7 @@ class Outputs:
         self._force, self._inputs, self._cleanup = force, inputs, spool
         self._spool: IO[bytes] | None = None
         self._written: dict[Path, tuple[int, int]] = {}
+        self._targets: set[Path] = set()
         self._outdated: list[Path] = []
 
     def claim(self, path: Path, kind: Kind) -> None:
@@ -83,6 +84,9 @@ class Outputs:
 
     def write(self, path: Path, content: str | bytes) -> None:
         assert self._spool is not None, "claim a path before writing it"
+        if (target := _target(path)) in self._targets:
+            raise InputError(f"{path}: this command has two things to write there; give each its own path")
+        self._targets.add(target)
         start = self._spool.seek(0, os.SEEK_END)
         with _blamed_on(path), open(self._spool.fileno(), "wb", closefd=False) as buffered:
             size = buffered.write(_as_bytes(content))

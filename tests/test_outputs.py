@@ -176,3 +176,9 @@ def test_a_killed_render_shows_progress_and_leaves_nothing_behind():
         assert process.stderr.readline().startswith("frames: ")
         process.send_signal(signal.SIGKILL)
     assert not list(Path().iterdir())
+
+
+def test_two_outputs_of_one_command_cannot_share_a_path():
+    with pytest.raises(mg.InputError, match="two things to write"):
+        mg.evaluate("snake", trials=1, csv="paths/row000000.npz", trajectories="paths", workers=0)
+    assert not Path("paths").exists()

@@ -5,7 +5,8 @@ import runpy
 import signal
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -86,7 +87,7 @@ def test_a_study_compares_plugins_with_the_bundled_methods_on_workers():
     Path("chain.py").write_text("from __future__ import annotations\n" + CHAIN[1].read_text())
     words = ("compare", "study.toml", "--out", "out", "--plugin", "chain.py", *CLIMB)
     summary = cli_json(*words, "--workers", 1)
-    assert len({each["median"] for each in summary["conditions"]}) == 3
+    assert len({str(contents(f"out/runs/{name}/seed0")) for name in conditions}) == 3
     assert cli_json(*words) == summary
     assert "has changed" not in cli("resume", "out/runs/chain/seed0", "--workers", 0, "--plugin", "chain.py").stderr
 
@@ -135,6 +136,49 @@ def test_a_genome_with_no_markings_evolves_and_survives_its_file():
     assert "Ancestors" in mg.report(run, "report.html", workers=0).read_text()
 
 
+@dataclass(frozen=True)
+class Node:
+    frequency: float
+    children: list["Node"]
+
+
+def test_a_genome_that_is_a_deep_tree_survives_its_file_and_takes_mutate():
+    quadruped = mg.load_robot("quadruped")
+
+    @mg.encoding("tree")
+    class Tree:
+        genome_type = Node
+
+        def __init__(self, settings):
+            pass
+
+        def found(self, markings, rng):
+            return reduce(lambda child, _: Node(1.0, [child]), range(60), Node(1.0, []))
+
+        def mutate(self, genome, markings, rng):
+            return Node(rng.uniform(1, 2), genome.children), []
+
+        def develop(self, genome):
+            return mg.Creature(quadruped.body, replace(quadruped.controller, frequency=genome.frequency))
+
+    run = mg.evolve(tiny({"encoding.kind": "tree"}, generations=1), workers=0)
+    assert mg.load_robot(mg.export(run, "tree.json")[0]) == run.champion()
+    assert mg.mutate("tree.json", "perturb")[0].controller.frequency > 1
+
+
+def test_a_plugin_imports_files_beside_it_and_its_false_forecast_is_refused():
+    Path("mine").mkdir()
+    Path("mine/helper.py").write_text("def distance(trace, settings): return trace.progress[-1]")
+    lines = 'mg.objective("total")(helper.distance)', 'mg.objective("rate", forecast="progress")(helper.distance)'
+    Path("mine/plugin.py").write_text("\n".join(("import helper, morphogen as mg", *lines)))
+    options = ("--plugin", "mine/plugin.py", "--workers", 1, "--set")
+    (row,) = cli_json("evaluate", "quadruped", "--trials", 1, *options, "task.objective.kind=total")
+    assert row["fitness"] == pytest.approx(6 * row["speed"])
+    refusal = cli("evolve", "--out", "run", *options, "task.objective.kind=rate", code=2).stderr
+    assert "'rate' breaks its contract: forecast gave" in refusal
+    assert not Path("run").exists()
+
+
 def test_a_search_can_make_genomes_itself():
     @mg.search("copier")
     class Copier(HillClimb):
@@ -156,6 +200,18 @@ def without_a_joint(self, genome):
     return mg.Creature(
         mg.Body([mg.Part("head", (0, 0, 0), (1, 0, 0), 0.05)]), mg.Controller(1, [mg.Neuron("leg/motor")])
     )
+
+
+def misnamed(self, genome):
+    return mg.Creature(Chain.develop(self, genome).body, mg.Controller(1, [mg.Neuron("left0_motor")]))
+
+
+def with_genomes(self, settings, genomes):
+    self.settings, self.genomes, self.best = settings, genomes, []
+
+
+def clones(self, size, rng):
+    return [mg.Birth(genome=self.genomes.unpack(self.best[0].genome) if self.best else None)] * size
 
 
 def in_place(self, genome, markings, rng):
@@ -182,6 +238,9 @@ def in_place(self, genome, markings, rng):
         (Chain, {"develop": lambda self, genome: None}, "develop returned None"),
         (Chain, {"develop": without_a_joint}, "develop is at fault: .*'leg/motor' has no joint"),
         (Chain, {"develop": lambda self, genome: 1 / 0}, r"in develop with ZeroDivisionError.*test_plugins\.py, line"),
+        (Chain, {"develop": misnamed}, "develop drives no joint, with neurons such as 'left0_motor'"),
+        (HillClimb, {"ask": lambda self, size, rng: [mg.Birth(genome=(1.0,))] * size}, "ask gave the genome"),
+        (HillClimb, {"ask": clones, "restore": lambda self, state: None, "__init__": with_genomes}, "restore does not"),
         (HillClimb, {"tell": None}, "tell is missing"),
         (HillClimb, {"ask": lambda self, size, rng: [mg.Birth()]}, "ask gave 1 entries"),
         (HillClimb, {"ask": lambda self, size, rng: [()] * size}, r"ask gave \(\)"),

@@ -62,9 +62,16 @@ def load_plugins(paths: list[Path] | None) -> None:
         module.__file__, sys.modules[module.__name__] = str(path), module
         # Workers could not import it, so its code travels to them.
         cloudpickle.register_pickle_by_value(module)
+        folder, known = path.absolute().parent, set(sys.modules)
+        sys.path.append(str(folder))
         try:
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except Exception as error:
             raise InputError(f"{path}: the plugin failed with {type(error).__name__}: {error}") from None
+        # So does that of the files beside it, which it may import as a script would.
+        for helper in [sys.modules[name] for name in set(sys.modules) - known]:
+            if (file := vars(helper).get("__file__")) and Path(file).absolute().parent == folder:
+                note_input(Path(file))
+                cloudpickle.register_pickle_by_value(helper)

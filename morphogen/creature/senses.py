@@ -1,6 +1,7 @@
 """What a creature senses. An observation holds the senses in the order in which they are declared here."""
 
 from morphogen.creature.body import Body
+from morphogen.schema import explained
 
 RHYTHM_SENSES = ("rhythm_sin", "rhythm_cos")
 HEAD_SENSES = ("pitch", "roll", "goal_ahead", "goal_left")
@@ -24,5 +25,6 @@ def signals_by_sense(body: Body) -> dict[str, list[str]]:
     return signals
 
 
+@explained("observation_names(): give a Body, such as robot.body")
 def observation_names(body: Body) -> list[str]:
     return [name for names in signals_by_sense(body).values() for name in names]

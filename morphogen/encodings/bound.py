@@ -148,13 +148,17 @@ class BoundEncoding:
     def count_genes(self, genome: Any) -> int:
         return len(genome) if isinstance(genome, tuple | list) else 1
 
-    def pack(self, genome: Any) -> Packed:
+    def check_and_pack(self, genome: Any) -> Packed:
+        return self.pack(genome, foreign=True)
+
+    def pack(self, genome: Any, foreign: bool = False) -> Packed:
         try:
             text = self._serializer.to_json(genome, warnings=False, fallback=from_numpy)
-            if self.plugins:
+            if self.plugins or foreign:
                 self._validator.validate_json(text)
         except ValueError as error:
-            fault = f"does not fit a genome that found or mutate made ({' '.join(str(error).split())[:200]})"
+            cause = " ".join(str(error).partition("For further")[0].split())
+            fault = f"does not fit a genome that found or mutate made ({cause[:200]})"
             raise self._broken("genome_type", fault, "every genome to be of that type") from None
         markings = markings_in(genome)
         if any(earlier >= later for earlier, later in pairwise(markings)):

@@ -135,9 +135,10 @@ class Breeding:
             rivals = birth.parents[: 1 if birth.method == "refine" else 2]
             if all(parent.fitness is not None for parent in rivals):
                 bar = min(parent.standing for parent in rivals)
-        genome = None if birth.genome is None else self.encoding.contents.pack(birth.genome).data
+        own = self.search.own_genome(birth, self.encoding.contents.check_and_pack)
         parents = tuple([parent.genome.data for parent in birth.parents])
-        return Order(identity, genome, parents, (birth.method, birth.share, birth.by_markings, birth.stride), bar=bar)
+        recipe = birth.method, birth.share, birth.by_markings, birth.stride
+        return Order(identity, own.data if own else None, parents, recipe, bar=bar)
 
     def _try_again(self, members: Sequence[Member], course: Course) -> Brood:
         nursery = Nursery(self.encoding, self.courses.seed, course, baselined=True)

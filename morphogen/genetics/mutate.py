@@ -1,7 +1,7 @@
 """Applying one operator to a robot's genome and growing the result."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from morphogen.arguments import checked
 from morphogen.creature.robot import Inviable, Robot
@@ -38,9 +38,10 @@ def mutate(
     stock, rng = Stock(parent), random_stream(seed, Stream.MUTATE)
     genome, encoding = stock.genome, stock.encoding
     if not has_territories(encoding):
-        raise InputError(
-            f"these operators do not fit the encoding '{encoding.name}'; in Python, mg.Breeder applies its own"
-        )
+        if operator != "perturb" or gene is not None:
+            raise InputError(f"the encoding '{encoding.name}' has only its own mutation; ask for perturb, with no gene")
+        genome, records = encoding.mutate(genome, Markings(encoding.next_marking(genome)), rng)
+        return _grown(stock, genome, records[0] if records else Mutation(operator))
     expression = express(genome, encoding.settings)
     genes = {each.marking: each for each in genome}
     if gene is not None and gene not in genes:
@@ -57,9 +58,13 @@ def mutate(
             genome, mutation = delete(genome, chosen)
         case "perturb":
             genome, mutation = perturb(genome, chosen, trait_ranges(encoding.settings), MutationSettings(), rng)
+    return _grown(stock, genome, mutation)
+
+
+def _grown(stock: Stock, genome: Any, mutation: Mutation) -> tuple[Robot, Mutation]:
     creature = stock.mutant(genome)
     if isinstance(creature, Inviable):
-        markings_text = ", ".join(map(str, mutation.genes))
-        raise MorphogenError(f"after '{operator}' on gene {markings_text} the mutant is inviable: {creature.reason}")
-    mutant = replace(parent, body=creature.body, controller=creature.controller, genome=encoding.heredity(genome))
-    return mutant, mutation
+        change = f"'{mutation.operator}' on gene {', '.join(map(str, mutation.genes))}"
+        raise MorphogenError(f"after {change} the mutant is inviable: {creature.reason}")
+    heredity = stock.encoding.heredity(genome)
+    return replace(stock.robot, body=creature.body, controller=creature.controller, genome=heredity), mutation

@@ -1,21 +1,31 @@
-"""The contracts of an encoding and of a search. A run holds a plug-in to them before it starts."""
+"""The contracts of an encoding, a search and an objective. A run holds a plug-in to them before it starts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
+from morphogen.creature.controller import motor_names
+from morphogen.creature.robot import Creature
 from morphogen.encodings.bound import BoundEncoding
+from morphogen.evaluation.evaluator import run_job
+from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.neat.breeding import Birth
 from morphogen.neat.encoding import Packed
 from morphogen.neat.individual import Individual
 from morphogen.neat.markings import Markings
 from morphogen.registry import broken
+from morphogen.runs.heredity import creature_of
+from morphogen.runs.lookup import conditions_for, load_robot
 from morphogen.runs.settings import Experiment
 from morphogen.searches.bound import BoundSearch
 from morphogen.searches.search import Member, Result
 from morphogen.seeds import Rng, Stream, random_stream
+from morphogen.tasks.objectives import OBJECTIVES
+from morphogen.tasks.task import Task
 
 _FOUNDERS, _MUTATIONS, _GENERATIONS = 4, 5, 3
 _MOST_MEMBERS = 100
+_FORECAST_TOLERANCE, _SMALLEST_GAIN = 0.5, 0.02
 _FROM_RNG = "the same result each time: keep no state, and draw random numbers from `rng` alone"
 
 
@@ -39,6 +49,7 @@ def hold_encoding_to_contract(experiment: Experiment) -> None:
         return stored
 
     genomes = [repeatable("found", step, encoding.found) for step in range(_FOUNDERS)]
+    founders = list(genomes)
     for step in range(_FOUNDERS * _MUTATIONS):
         place = step % _FOUNDERS
         parents = [genomes[place], genomes[place - 1]][: 1 + (step >= _FOUNDERS * (_MUTATIONS - 2))]
@@ -57,6 +68,28 @@ def hold_encoding_to_contract(experiment: Experiment) -> None:
 
         genomes[place] = repeatable("mutate", step, child)
         encoding.separation(genomes[place], genomes[place - 1])
+    _check_some_joint_is_driven(encoding, [*founders, *genomes])
+
+
+def _check_some_joint_is_driven(encoding: BoundEncoding, genomes: Sequence[Any]) -> None:
+    """Creatures may start with no neuron, but neurons of which none is a motor's are misnamed."""
+    creatures = [grown for grown in map(encoding.develop, genomes) if isinstance(grown, Creature)]
+    names = {neuron.name for creature in creatures for neuron in creature.controller.neurons}
+    if names and names.isdisjoint(name for creature in creatures for name in motor_names(creature.body)):
+        fault = f"drives no joint, with neurons such as '{min(names)}'"
+        raise broken("encoding", encoding.name, "develop", fault, "a neuron named PART/motor for each joint that moves")
+
+
+def hold_forecast_to_contract(job: Job, whole: Outcome) -> None:
+    """`whole` is the outcome of the job, which has to be baselined."""
+    if whole.fitness is None or whole.gain is None:
+        return
+    gain = abs(whole.gain)
+    forecast = run_job(replace(job, bar=whole.idle + 10 * gain + 1)).fitness
+    if forecast is not None and abs(forecast - whole.fitness) > _FORECAST_TOLERANCE * max(gain, _SMALLEST_GAIN):
+        fault = f"gave {forecast:.3g} for an episode that scores {whole.fitness:.3g}"
+        name = job.conditions.rules.task.objective.kind
+        raise broken("objective", name, "forecast", fault, "about the score of the whole episode, or no forecast")
 
 
 def hold_search_to_contract(experiment: Experiment) -> None:
@@ -77,11 +110,12 @@ def _rehearse(experiment: Experiment, encoding: BoundEncoding, resuming: bool) -
     record: list[object] = []
     for generation in range(_GENERATIONS):
         asked = search.ask(size, random_stream(generation, Stream.CONTRACT))
-        record.append([[p.id for p in entry.parents] if isinstance(entry, Birth) else entry.id for entry in asked])
         rng, results = random_stream(generation, Stream.CONTRACT, 1), []
         for place, entry in enumerate(asked):
             if isinstance(entry, Birth):
-                entry = _born(entry, len(everyone), generation, founders[place % _FOUNDERS])
+                genome = search.own_genome(entry, encoding.check_and_pack) or founders[place % _FOUNDERS]
+                entry = _born(entry, len(everyone), generation, genome)
+            record.append((entry.id, entry.parents, entry.genome))
             # The last of each generation fails, as any trial may.
             score = None if place == size - 1 else float(rng.normal())
             everyone[entry.id] = entry
@@ -114,3 +148,10 @@ def check_plugins(experiment: Experiment) -> None:
         hold_encoding_to_contract(experiment)
     if "search" in seams:
         hold_search_to_contract(experiment)
+    objective = experiment.task.objective
+    forecasts = experiment.selection.stop_early and not experiment.further_tasks
+    if "objective" in seams and forecasts and OBJECTIVES.get(objective.kind, "task.objective.kind").forecast:
+        walker = load_robot("quadruped")
+        conditions = conditions_for(walker, Task(objective=objective), None)
+        job = Job(creature_of(walker), conditions, baselined=True)
+        hold_forecast_to_contract(job, run_job(job))

@@ -57,6 +57,13 @@ class BoundSearch:
             raise self._broken("ask", "gave one individual twice", "each at most once in a generation")
         return asked
 
+    def own_genome(self, birth: Birth, check_and_pack: Callable[[Any], Packed]) -> Packed | None:
+        """The genome that the search itself made for this birth, if any."""
+        try:
+            return None if birth.genome is None else check_and_pack(birth.genome)
+        except InputError:
+            raise self._broken("ask", f"gave the genome {birth.genome!r:.80}", "the encoding's genome_type") from None
+
     def tell(self, results: Sequence[Result]) -> None:
         with self._blame("tell"):
             self._search.tell(results)

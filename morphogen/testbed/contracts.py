@@ -14,14 +14,13 @@ from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.evaluator import run_job
 from morphogen.evaluation.outcome import Job
 from morphogen.registry import blamed_on, broken, check_methods
-from morphogen.runs.contracts import hold_encoding_to_contract, hold_search_to_contract
+from morphogen.runs.contracts import hold_encoding_to_contract, hold_forecast_to_contract, hold_search_to_contract
 from morphogen.runs.heredity import creature_of
 from morphogen.runs.lookup import RobotLike, conditions_for, load_robot
 from morphogen.runs.settings import Experiment
 from morphogen.tasks.objectives import OBJECTIVES, FunctionObjective, Need
 
 _STEPS = 10
-_FORECAST_TOLERANCE = 0.5
 _ALL_NEEDS: tuple[Need, ...] = ("every_step", "clearance", "parts", "work")
 
 
@@ -33,6 +32,7 @@ def check_encoding(name: str, settings: Mapping[str, Any] | None = None) -> None
 
 @checked
 def check_search(name: str, settings: Mapping[str, Any] | None = None) -> None:
+    """The same for a search. One that makes genomes itself needs `encoding.kind` among the experiment's `settings`."""
     hold_search_to_contract(Experiment().changed({**(settings or {}), "search.kind": name}))
 
 
@@ -46,17 +46,14 @@ def check_objective(name: str, settings: Mapping[str, Any] | None = None, robot:
     try:
         whole, again = run_job(job), run_job(job)
         with_everything = run_job(replace(job, conditions=replace(conditions, rules=informed)))
-        cut_short = run_job(replace(job, bar=whole.idle + 10 * abs(whole.gain or 0.0) + 1))
     except MorphogenError as error:
         raise InputError(str(error)) from None
-    if whole != again or whole.fitness is None or with_everything.fitness is None or cut_short.fitness is None:
+    if whole != again or whole.fitness is None or with_everything.fitness is None:
         raise broken("objective", name, "terms", "does not repeat", "the same terms for the same trace")
     gain = abs(whole.fitness - whole.idle)
     if abs(with_everything.fitness - whole.fitness) > 0.05 * gain + 1e-9:
         raise broken("objective", name, "needs", f"is {tuple(objective.needs)}", "all that its terms read")
-    if abs(cut_short.fitness - whole.fitness) > _FORECAST_TOLERANCE * gain + 1e-9:
-        fault = f"gave {cut_short.fitness:.3g} for an episode that scores {whole.fitness:.3g}"
-        raise broken("objective", name, "forecast", fault, "about the score of the whole episode")
+    hold_forecast_to_contract(job, whole)
 
 
 @checked

@@ -33,8 +33,7 @@ def test_the_screen_ranks_and_the_judge_gives_every_best(monkeypatch):
     assert engines.count(("pybullet", False)) == summary["screen"]["shared_trials"] < 20
     assert (summary["screen"]["generations"], summary["screen"]["rank_correlation"] > 0.4) == (4, True)
     hearings = query(run.folder, "SELECT generation, individual, purpose, judged FROM hearings")
-    assert summary["history"][0]["best"] == max(score for *_, purpose, score in hearings if purpose == "audit")
-    for row in summary["history"][1:]:
+    for row in summary["history"]:
         so_far = [each for each in hearings if each[2] == "leader" and each[0] <= row["generation"]]
         assert row["best"] in [fmean(each[3] for each in so_far if each[1] == leader) for _, leader, *_ in so_far]
 

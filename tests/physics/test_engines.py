@@ -169,7 +169,7 @@ def test_a_simulation_that_blows_up_is_diverged(engine):
 @pytest.mark.parametrize("task", bundled("tasks"))
 def test_a_champion_scores_much_the_same_in_both_engines(task):
     scores = [
-        fmean(row["fitness"] for row in mg.evaluate(f"champion-{task}", trials=3, settings=settings, workers=0))
+        fmean(row["fitness"] for row in mg.evaluate(f"champion-{task}", trials=8, settings=settings, workers=0))
         for settings in ({"physics.engine": engine} for engine in ENGINES.bundled)
     ]
     assert 0.7 * max(scores) < min(scores) < max(scores)
