@@ -18,7 +18,7 @@ PARTS = {
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"by default all of: {', '.join(PARTS)}")
 parser.add_argument("--baseline", help="the Python of an environment with morphogen[mujoco] 0.3.1")
-parser.add_argument("--seeds", type=int, nargs="+", default=[201, 202, 203, 204, 205])
+parser.add_argument("--seeds", type=int, nargs="+", default=[301, 302, 303, 304, 305])
 parser.add_argument("--out", type=Path, default=Path("runs/benchmarks"), help="default runs are kept here, and reused")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):

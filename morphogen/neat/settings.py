@@ -10,7 +10,7 @@ class PopulationSettings(Settings):
 
     size: int = Field(default=60, ge=2, le=100_000)
     """Individuals in each generation."""
-    species: int = Field(default=4, ge=1, le=10_000)
+    species: int = Field(default=3, ge=1, le=10_000)
     """Number of species that the compatibility threshold steers toward."""
     threshold: float = Field(default=4.0, gt=0, le=1e6)
     """Compatibility threshold of the first generation."""
@@ -32,7 +32,7 @@ class PopulationSettings(Settings):
     """Trials that a member needs before it can displace an elite, or set its species' record."""
     stagnation: int = Field(default=15, ge=1)
     """Generations without improvement after which a species dies out, unless it is among the two best."""
-    refine: Share = 0.5
+    refine: Share = 0.65
     """Share of offspring that take the mean of their parent and its relatives, with a slight change to every trait."""
     relatives: int = Field(default=5, ge=0, le=1000)
     """Most other breeders of the species that count toward that mean."""

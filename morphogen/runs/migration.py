@@ -9,6 +9,8 @@ from morphogen.schema import merge, to_data
 FORMAT_1_DEFAULTS = {
     "selection": {"screen": False, "finalists": 12},
     "population": {"size": 100, "species": 7, "warm_up": 50, "proof": 1, "refine": 0.35, "stride": 0.0},
+    "founders": {"segments": [2, 6], "limb_parts": [1, 3]},
+    "mutation": {"refine_step": 0.025},
 }
 """Where they differ from today's. With them, a stored run or study goes on by the method that it began with."""
 

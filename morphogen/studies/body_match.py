@@ -1,10 +1,10 @@
 """Growing a given body, with no physics: a quick test of how well genomes can vary a theme."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, field_validator
 
@@ -24,12 +24,14 @@ from morphogen.errors import InputError
 from morphogen.neat.markings import Markings
 from morphogen.neat.population import Population, initial_state
 from morphogen.outputs import store_files
-from morphogen.schema import Settings, Share
+from morphogen.schema import Settings, Share, merge
 from morphogen.seeds import Rng, Stream, random_stream
 from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE, PlainProblem, Result, ranked_generations
 
 _THEME = {"sweep": Range(-0.3, 0.3), "droop": Range(0.0, 0.7)}
 _DRAWS = 1000
+# Founders of many plans, so that the target's is not given away.
+_DEFAULTS = {"founders": {"segments": (2, 6), "limb_parts": (1, 3)}, "mutation": {"refine_step": 0.025}}
 
 
 class Target(Settings):
@@ -55,6 +57,10 @@ class BodyMatch(PlainProblem):
     founders: FounderSettings = FounderSettings()
     mutation: MutationSettings = MutationSettings()
     encoding: EncodingSettings = EncodingSettings()
+
+    @classmethod
+    def of(cls, changes: Mapping[str, Any], source: object) -> Self:
+        return super().of(merge(_DEFAULTS, changes), source)
 
     @field_validator("encoding")
     @classmethod

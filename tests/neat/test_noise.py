@@ -62,10 +62,14 @@ def test_with_proof_the_elite_is_nearer_the_optimum_and_the_record_nearer_the_tr
     assert record < 0.6 * unproven_record
 
 
-def test_a_stride_climbs_a_long_slope_faster_than_averaging_alone():
+class Refinable(NetworkEncoding):
+    def refine(self, gene, counterparts, rng):
+        return gene
+
+
+def test_a_stride_climbs_faster_than_small_mutations_alone():
     def height(stride, seed):
-        encoding = NetworkEncoding(4, 1, NetworkSettings(add_node=0, add_link=0, weight_step=0.02))
-        encoding.refine = lambda gene, _, rng: gene
+        encoding = Refinable(4, 1, NetworkSettings(add_node=0, add_link=0, weight_step=0.02))
         settings = PopulationSettings(size=30, species=1, threshold=1e5, threshold_step=0, blend=0, stride=stride)
         search = Population(encoding, settings, initial_state(settings, seed))
         return max(map(true_fitness, [play(search, true_fitness) for _ in range(10)][-1]))

@@ -32,6 +32,9 @@ FOUNDER_GENES = 5
 _FOUNDER_DROOP = Range(0.1, 0.7)
 _FOUNDER_SWEEP = Range(-0.5, 0.5)
 _FOUNDER_DRIVE = Range(0.8, 2.0)
+# How far a hip's axis is from the one about which its leg swings straight fore and aft, in rad.
+_FOUNDER_HIP_TILT = 0.4
+_FOUNDER_SIDE_LAGS = (0.0, 3.14159)
 # As shares of the experiment's ranges.
 _FOUNDER_SEGMENT, _FOUNDER_LIMB, _FOUNDER_TEMPO = (0.5, 1.0), (0.0, 0.5), (0.8, 1.0)
 # Of random connections.
@@ -44,7 +47,7 @@ def founder(
 ) -> Genome:
     """Five genes: a segment, a limb part, a rhythm, a motor neuron and the rhythm's link to it.
 
-    Founders differ in how widely these are expressed, so some are stubby and some are centipedes.
+    Founders differ in how widely these are expressed, and so in their number of legs.
     With `kinds`, only genes of those kinds are kept.
     """
     segments = int(rng.integers(*settings.segments, endpoint=True))
@@ -52,11 +55,15 @@ def founder(
     drives_trunk = settings.trunk_drive > 0 and rng.random() < settings.trunk_drive
     trunk = ranges["segment"] | {"length": ranges["segment"]["length"].part(*_FOUNDER_SEGMENT)}
     stance = {"length": ranges["limb"]["length"].part(*_FOUNDER_LIMB), "droop": _FOUNDER_DROOP, "sweep": _FOUNDER_SWEEP}
+    hip = pick((-math.pi / 2, math.pi / 2), rng)
+    stance["hinge"] = Range(hip - _FOUNDER_HIP_TILT, hip + _FOUNDER_HIP_TILT)
     tempo = {"frequency": ranges["rhythm"]["frequency"].part(*_FOUNDER_TEMPO)}
+    # With the sides in step or taking turns, a gait is its own mirror image, and so goes straight.
+    rhythm = draw_traits(ranges["rhythm"] | tempo, rng) | {"side_lag": pick(_FOUNDER_SIDE_LAGS, rng)}
     genes: list[tuple[Condition, Effect]] = [
         (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**draw_traits(trunk, rng))),
         (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**draw_traits(ranges["limb"] | stance, rng))),
-        (Condition(), Rhythm(**draw_traits(ranges["rhythm"] | tempo, rng))),
+        (Condition(), Rhythm(**rhythm)),
         (Condition(), Cell(MOTOR_SLOT, 0.0, ranges["neuron"]["time_constant"].low)),
         (
             Condition(depth=(0.0 if drives_trunk else 1 / PLACES["depth"], 1.0)),

@@ -16,9 +16,9 @@ _Step = Annotated[tuple[Annotated[float, Field(gt=0)], Share], Ascending]
 class FounderSettings(Settings):
     """How widely the five genes of the first generation are expressed."""
 
-    segments: Annotated[tuple[_Segments, _Segments], Ascending] = (2, 6)
+    segments: Annotated[tuple[_Segments, _Segments], Ascending] = (3, 5)
     """Fewest and most trunk segments."""
-    limb_parts: Annotated[tuple[_LimbParts, _LimbParts], Ascending] = (1, 3)
+    limb_parts: Annotated[tuple[_LimbParts, _LimbParts], Ascending] = (2, 2)
     """Fewest and most parts along each limb."""
     trunk_drive: Share = 0.0
     """Share of founders whose rhythm bends the trunk as well as the limbs; it suits swimmers."""
@@ -49,7 +49,7 @@ class MutationSettings(Settings):
     """Mean number of traits that change in each child."""
     step: _Step = (0.012, 0.25)
     """Smallest and largest standard deviation of a change, as a share of the trait's range."""
-    refine_step: Share = 0.025
+    refine_step: Share = 0.02
     """The same for the change to every trait of a child that `population.refine` makes; half of it for angles."""
     concerted: Share = 0.5
     """Chance that a change falls on all genes with the same role, and not on one alone."""
