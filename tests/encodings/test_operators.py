@@ -162,7 +162,7 @@ def test_perturbation_changes_only_the_genes_that_it_names_and_keeps_them_in_ran
 
 def test_founders_are_minimal_and_viable_and_differ_in_size():
     encoding, markings, rng = (
-        DevelopmentalEncoding(SETTINGS, MutationSettings(), FounderSettings()),
+        DevelopmentalEncoding(SETTINGS, MutationSettings(), FounderSettings(segments=(2, 6), limb_parts=(1, 3))),
         Markings(),
         np.random.default_rng(0),
     )

@@ -59,7 +59,7 @@ def founder(
     stance["hinge"] = Range(hip - _FOUNDER_HIP_TILT, hip + _FOUNDER_HIP_TILT)
     tempo = {"frequency": ranges["rhythm"]["frequency"].part(*_FOUNDER_TEMPO)}
     # With the sides in step or taking turns, a gait is its own mirror image, and so goes straight.
-    rhythm = draw_traits(ranges["rhythm"] | tempo, rng) | {"side_lag": pick(_FOUNDER_SIDE_LAGS, rng)}
+    rhythm: dict[str, Any] = draw_traits(ranges["rhythm"] | tempo, rng) | {"side_lag": pick(_FOUNDER_SIDE_LAGS, rng)}
     genes: list[tuple[Condition, Effect]] = [
         (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**draw_traits(trunk, rng))),
         (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**draw_traits(ranges["limb"] | stance, rng))),
