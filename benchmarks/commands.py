@@ -18,7 +18,7 @@ BRIEF = {"task.duration": 0.3, "task.settle": 0.1, "selection.verify_trials": 0}
 
 
 def commands(bench: Bench) -> None:
-    heading("command", *(f"{release.name}: CPU s | MB" for release in bench.releases))
+    heading("command", *(f"{release.name}: CPU s" for release in bench.releases))
     with TemporaryDirectory() as scratch:
         quadruped, batch = mg.load_robot("quadruped"), Path(scratch, "batch")
         for index in range(BATCH):
@@ -31,15 +31,18 @@ def commands(bench: Bench) -> None:
             "`verify champion-flat`": ("verify", "champion-flat"),
             "`render`, 10 s on flat ground": ("render", "champion-flat", *film),
             "`render`, 10 s on rough ground": ("render", "champion-rough", *film),
-            "`show`, a default run": ("show", f"seed{bench.seeds[0]}"),
-            "`report`, a default run": ("report", f"seed{bench.seeds[0]}", "--out", "report.html"),
+            "`show`, a default run": ("show", "verified"),
+            "`report`, a default run": ("report", "verified", "--out", "report.html"),
         }
         for release in bench.releases:
-            default_run(release, bench.seeds[0])
+            # A default run holds a verdict, which its report would otherwise have to make.
+            shutil.copytree(default_run(release, bench.seeds[0])[0], release.folder / "verified", dirs_exist_ok=True)
+        longer = ("--generations", mg.Experiment().generations + 1, "--set", "selection.verify_trials=1")
+        bench.ours.command("resume", "verified", *longer)
         bench.ours.command("render", "quadruped", "--set", "task.duration=0.1", "--out", "compiled.mp4")
         for name, words in jobs.items():
             costs = [release.command(*words) for release in bench.releases]
-            row(name, *(figure for cost in costs for figure in (cost.cpu_seconds, round(cost.peak_megabytes))))
+            row(name, *(cost.cpu_seconds for cost in costs))
 
 
 def long_run(bench: Bench) -> None:
@@ -56,10 +59,10 @@ def long_run(bench: Bench) -> None:
     for number in (generations // 10, generations // 2, generations - 1):
         row(number, round(memory[number][0]), round(max(memory[number][1:])))
     print(f"\n{(folder / 'run.sqlite').stat().st_size / 1e6:.0f} MB on disk\n")
-    heading("command", "CPU s", "MB")
+    heading("command", "CPU s")
     for words in (["show"], ["resume", "--generations", generations + 1], ["report", "--out", "long.html"]):
         cost = bench.ours.command(*words, folder)
-        row(f"`{words[0]}`", cost.cpu_seconds, round(cost.peak_megabytes))
+        row(f"`{words[0]}`", cost.cpu_seconds)
 
 
 def start_up(bench: Bench) -> None:

@@ -13,15 +13,15 @@ ROUNDS = 3
 
 def driver(bench: Bench) -> None:
     """Runs from `champion-flat`, whose genome is as large as a run's become. Times are for each member."""
-    heading("release", "population", "driver ms", "workers ms", f"share of {CORES} cores kept busy, at least")
+    heading("release", "population", "driver ms", "of which serial", "workers ms", f"implied use of {CORES} cores")
     for size in (100, 1000):
         for release in bench.releases:
             if release.is_baseline and size > 100:
                 continue
             cost = _probe(release, size, 2)
             parallel = cost["workers"] / CORES
-            busy = parallel / (parallel + cost["driver"])
-            row(release.name, size, f"{cost['driver']:.3f}", cost["workers"], f"{busy:.0%}")
+            busy = parallel / (parallel + cost["serial"])
+            row(release.name, size, f"{cost['driver']:.3f}", f"{cost['serial']:.3f}", cost["workers"], f"{busy:.0%}")
     gains = [_probe(bench.ours, 200, 1)["clock"] / _probe(bench.ours, 200, 2)["clock"] for _ in range(ROUNDS)]
     print(f"\ntwo workers over one: {median(gains):.2f}x")
 

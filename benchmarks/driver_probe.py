@@ -22,7 +22,9 @@ def workers_seconds() -> float:
 
 
 def note(_: object) -> None:
-    readings.append({"driver": time.process_time(), "clock": time.perf_counter(), "workers": workers_seconds()})
+    # The driver's other threads only carry chunks, while the workers work.
+    own = {"driver": time.process_time(), "serial": time.thread_time(), "clock": time.perf_counter()}
+    readings.append(own | {"workers": workers_seconds()})
     if len(readings) == UNTIMED + TIMED:
         raise KeyboardInterrupt
 

@@ -16,8 +16,6 @@ class Cost(NamedTuple):
     cpu_seconds: float
     """Of the process and all its workers."""
     seconds: float
-    peak_megabytes: float
-    """Of the largest process."""
     output: str
 
 
@@ -49,7 +47,7 @@ class Release:
             if process.returncode > may_fail:
                 sys.exit(f"{' '.join(command)} failed:\n{errors.read()[-2000:]}")
             seconds = time.perf_counter() - started
-            return Cost(usage.ru_utime + usage.ru_stime, seconds, usage.ru_maxrss / 1000, output.read())
+            return Cost(usage.ru_utime + usage.ru_stime, seconds, output.read())
 
 
 @dataclass(frozen=True)
