@@ -1,6 +1,6 @@
 """Draw every picture in the README and the docs.
 
-The lineage and the gene tree come from a run: give that of `morphogen evolve --seed 3`.
+The lineage and the gene tree come from a run: give that of `morphogen evolve --seed 301`.
 """
 
 import argparse
