@@ -27,7 +27,6 @@ def _ascending(span: tuple[float, float]) -> tuple[float, float]:
 Ascending = AfterValidator(_ascending)
 AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 Share = Annotated[float, Field(ge=0, le=1)]
-Positive = Annotated[float, Field(gt=0)]
 
 
 class Settings(BaseModel):

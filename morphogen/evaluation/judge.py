@@ -10,7 +10,7 @@ import numpy as np
 
 from morphogen.evaluation.brood import Brood
 from morphogen.evaluation.course import Course, Courses
-from morphogen.evaluation.outcome import mean_score
+from morphogen.evaluation.outcome import LEAST_GAIN, mean_score
 from morphogen.neat.sharing import ranks
 from morphogen.searches.search import Member
 from morphogen.seeds import Stream
@@ -18,7 +18,6 @@ from morphogen.seeds import Stream
 # A leader is false if it keeps less than this share of its gain before the judge, over this many trials.
 _SHARE_KEPT = 0.75
 _TRIALS_TO_CONVICT = 3
-_SMALLEST_GAIN = 0.02
 # A child that beats the record by this share of its gain is heard before it can breed; at most so many at a time.
 _SUSPICIOUS_LEAP = 0.15
 _MOST_RECORD_BREAKERS = 4
@@ -111,7 +110,7 @@ class Judge:
                 self._decide(member, depth=0)
             if not _excess(docket.hearings[member.id]):
                 gain = score - docket.hearings[member.id][0].idle
-                docket.believed = score + max(_SUSPICIOUS_LEAP * gain, _SMALLEST_GAIN)
+                docket.believed = score + max(_SUSPICIOUS_LEAP * gain, LEAST_GAIN)
                 return
 
     def _decide(self, leader: Member, depth: int) -> None:
@@ -207,7 +206,7 @@ def _excess(hearings: Sequence[Hearing]) -> float:
     """By how much the screen overrates an individual; 0 unless that is gross. A failed trial gains nothing."""
     screened = fmean(0.0 if each.screened is None else each.screened - each.idle for each in hearings)
     judged = mean_score(None if each.judged is None else each.judged - each.idle for each in hearings) or 0.0
-    return screened - judged if screened > _SMALLEST_GAIN and judged < _SHARE_KEPT * screened else 0.0
+    return screened - judged if screened > LEAST_GAIN and judged < _SHARE_KEPT * screened else 0.0
 
 
 def rank_correlation(judged: Sequence[float | None], screened: Sequence[float | None]) -> float | None:

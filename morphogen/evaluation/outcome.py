@@ -15,6 +15,9 @@ from morphogen.seeds import Stream
 from morphogen.tasks.rules import Rules
 from morphogen.tasks.trial import Trial, draw_trial
 
+LEAST_GAIN = 0.02
+"""Less fitness than this over a statue's counts as none."""
+
 Status = Literal["ok", "stopped", "inviable", "diverged", "timed_out", "crashed", "unreadable"]
 """Only a trial with a bar is ever `stopped`. Its fitness is then a forecast."""
 Row = dict[str, Any]

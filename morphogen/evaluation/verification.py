@@ -16,14 +16,13 @@ import numpy as np
 from morphogen.creature.body import Body
 from morphogen.creature.robot import Creature
 from morphogen.evaluation.evaluator import Evaluator
-from morphogen.evaluation.outcome import Conditions, Job, Outcome, mean_score, refusal
+from morphogen.evaluation.outcome import LEAST_GAIN, Conditions, Job, Outcome, mean_score, refusal
 from morphogen.progress import tracked
 from morphogen.tasks.task import Task
 
 DEFAULT_TRIALS = 16
 
 _SIGNS = {">=": operator.ge, "<=": operator.le}
-_LEAST_GAIN = 0.02
 _MOST_FALLS = 0.25
 _LEAST_SHARES = {
     "finer_step": 0.85,
@@ -140,7 +139,7 @@ def _readings(
         return combine(values) if len(values) == len(results[batch]) else None
 
     everything = [outcome for name, batch in results.items() if name != "motors_off" for outcome in batch]
-    least_fitness = fmean(outcome.idle for outcome in held_out) + _LEAST_GAIN
+    least_fitness = fmean(outcome.idle for outcome in held_out) + LEAST_GAIN
     yield "held_out", mean_score(outcome.fitness for outcome in held_out), ">=", round(least_fitness, 9), "fitness"
     yield "failed_trials", float(sum(outcome.status != "ok" for outcome in everything)), "<=", 0, ""
     yield "falls", measured("fell", "held_out", fmean), "<=", _MOST_FALLS, "of trials"

@@ -8,7 +8,7 @@ from morphogen.creature.controller import motor_names
 from morphogen.creature.robot import Creature
 from morphogen.encodings.bound import BoundEncoding
 from morphogen.evaluation.evaluator import run_job
-from morphogen.evaluation.outcome import Job, Outcome
+from morphogen.evaluation.outcome import LEAST_GAIN, Job, Outcome
 from morphogen.neat.breeding import Birth
 from morphogen.neat.encoding import Packed
 from morphogen.neat.individual import Individual
@@ -25,7 +25,7 @@ from morphogen.tasks.task import Task
 
 _FOUNDERS, _MUTATIONS, _GENERATIONS = 4, 5, 3
 _MOST_MEMBERS = 100
-_FORECAST_TOLERANCE, _SMALLEST_GAIN = 0.5, 0.02
+_FORECAST_TOLERANCE = 0.5
 _FROM_RNG = "the same result each time: keep no state, and draw random numbers from `rng` alone"
 
 
@@ -86,7 +86,7 @@ def hold_forecast_to_contract(job: Job, whole: Outcome) -> None:
         return
     gain = abs(whole.gain)
     forecast = run_job(replace(job, bar=whole.idle + 10 * gain + 1)).fitness
-    if forecast is not None and abs(forecast - whole.fitness) > _FORECAST_TOLERANCE * max(gain, _SMALLEST_GAIN):
+    if forecast is not None and abs(forecast - whole.fitness) > _FORECAST_TOLERANCE * max(gain, LEAST_GAIN):
         fault = f"gave {forecast:.3g} for an episode that scores {whole.fitness:.3g}"
         name = job.conditions.rules.task.objective.kind
         raise broken("objective", name, "forecast", fault, "about the score of the whole episode, or no forecast")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -21,7 +21,6 @@ from morphogen.runs.settings import Experiment
 from morphogen.tasks.objectives import OBJECTIVES, FunctionObjective, Need
 
 _STEPS = 10
-_ALL_NEEDS: tuple[Need, ...] = ("every_step", "clearance", "parts", "work")
 
 
 @checked
@@ -42,7 +41,7 @@ def check_objective(name: str, settings: Mapping[str, Any] | None = None, robot:
     loaded = load_robot(robot)
     conditions = conditions_for(loaded, "flat", {**(settings or {}), "task.objective.kind": name})
     job, objective = Job(creature_of(loaded), conditions, baselined=True), OBJECTIVES.get(name.lower(), "objective")
-    informed = replace(conditions.rules, objective=FunctionObjective(objective.terms, _ALL_NEEDS, None))
+    informed = replace(conditions.rules, objective=FunctionObjective(objective.terms, get_args(Need), None))
     try:
         whole, again = run_job(job), run_job(job)
         with_everything = run_job(replace(job, conditions=replace(conditions, rules=informed)))
