@@ -139,4 +139,6 @@ def test_what_a_plugin_prints_stays_out_of_json(workers):
         "--json",
     )
     result = cli("evaluate", "quadruped", *options)
-    assert (json.loads(result.stdout)[0]["fitness"], result.stderr.split()[:2]) == (1, ["loaded", "heard"])
+    # Whether progress is shown in between depends on the machine's speed.
+    printed = [line for line in result.stderr.splitlines() if not line.startswith("trials: ")]
+    assert (json.loads(result.stdout)[0]["fitness"], printed[:2]) == (1, ["loaded", "heard"])
