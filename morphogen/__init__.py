@@ -8,10 +8,11 @@ from morphogen.gym.registration import register_with_gymnasium
 from morphogen.notebook import VIEWS
 
 if TYPE_CHECKING:
-    from morphogen.creature.body import Body, Joint, Part
+    from morphogen.creature.body import Body
     from morphogen.creature.brain import Brain
     from morphogen.creature.controller import Connection, Controller, Neuron
     from morphogen.creature.network import Network
+    from morphogen.creature.part import Joint, Part
     from morphogen.creature.robot import Creature, Inviable, Robot
     from morphogen.creature.senses import observation_names
     from morphogen.encodings.encoding import Encoding, encoding
@@ -123,7 +124,8 @@ __all__ = [
 
 # Each is imported on first use, so that `--help` is quick and workers load only what they need.
 _NAMES = {
-    "creature.body": ["Body", "Joint", "Part"],
+    "creature.body": ["Body"],
+    "creature.part": ["Joint", "Part"],
     "creature.brain": ["Brain"],
     "creature.controller": ["Connection", "Controller", "Neuron"],
     "creature.network": ["Network"],

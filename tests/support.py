@@ -36,6 +36,26 @@ TINY = {
 }
 TINY_OPTIONS = [word for key, value in TINY.items() for word in ("--set", f"{key}={value}")]
 COMMAND = [sys.executable, "-m", "morphogen"]
+# Every shape and kind of joint, with the parts in another order than the engines'.
+CHIMERA = mg.Body(
+    (
+        mg.Part("shell", (0, 0, 0), (-0.3, 0, 0), 0.03, trunk=True, shape="box", width=(0, 0.16, 0.04)),
+        mg.Part("leg", (-0.1, 0.08, 0), (-0.1, 0.25, -0.1), 0.02, mg.Joint("shell", (1, 0, 0), 1, 3, (0, 0, 1))),
+        mg.Part(
+            "fin",
+            (-0.2, -0.08, 0),
+            (-0.2, -0.3, 0),
+            0.008,
+            mg.Joint("shell", (1, 0, 0), 1, 1),
+            shape="box",
+            width=(0.1, 0, 0.03),
+        ),
+        mg.Part(
+            "foot", (-0.1, 0.25, -0.1), (-0.1, 0.25, -0.18), 0.04, mg.Joint("leg", (1, 0, 0), 0, 0), shape="sphere"
+        ),
+        mg.Part("toe", (-0.06, 0.25, -0.16), (0.04, 0.25, -0.16), 0.015, mg.Joint("foot", (0, 1, 0), 1, 0.5)),
+    )
+)
 
 
 def tiny(settings=None, **keywords):

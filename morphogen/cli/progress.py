@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _TICK = 0.5
 _SECONDS_BEFORE_SHOWING, _SECONDS_BETWEEN_LINES = 2.0, 5.0
 _GENERATIONS_IN_ESTIMATE = 10
+_STEPS_SHOWN = 7
 
 
 class _Job(NamedTuple):
@@ -102,6 +103,11 @@ class Display:
 DISPLAY = Display()
 
 
+def _growth(links: tuple[int, ...]) -> str:
+    steps = links if len(links) <= _STEPS_SHOWN else (links[0], "..", *links[2 - _STEPS_SHOWN :])
+    return ">".join(map(str, steps))
+
+
 def generation_reporter() -> Callable[["Generation"], None]:
     durations: deque[float] = deque(maxlen=_GENERATIONS_IN_ESTIMATE)
 
@@ -111,7 +117,7 @@ def generation_reporter() -> Callable[["Generation"], None]:
         outlook = f"{left} more, {timedelta(seconds=round(left * fmean(durations)))} left" if left else "final trials"
         text = (
             f"generation {latest.generation}  best {cell_text(latest.best)}  "
-            f"species {latest.species}  genes {latest.genes}  links {latest.links}  {outlook}"
+            f"species {latest.species}  genes {latest.genes}  links {_growth(latest.growth)}  {outlook}"
         )
         DISPLAY.update("generations", latest.generation + 1, latest.generation + 1 + left, text)
 

@@ -116,7 +116,13 @@ def mutate(
     robot: RobotArgument,
     operator: Annotated[str, Option(metavar="duplicate|delete|perturb", help="What to do.")],
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the mutant.")],
-    scope: Annotated[str, Option(metavar="gene|cluster|genome", help="How many genes to do it to.")] = "gene",
+    scope: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="A gene, cluster or genome; or a module of the body: segment, trunk, tip, digit, limb or midline.",
+        ),
+    ] = "gene",
     gene: Annotated[int | None, Option(metavar="MARKING", help="Which gene; `show` lists them.")] = None,
     seed: Annotated[int, Option(metavar="N", help="Decides the random choices.")] = 0,
     force: Force = False,

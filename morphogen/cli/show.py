@@ -80,9 +80,9 @@ def _print_genes(robot: "mg.Robot") -> None:
         marking, effect = gene["marking"], gene.get("effect")
         kind = (effect if isinstance(effect, dict) else gene).get("kind")
         acts = None if expressed is None else "yes" if marking in expressed else "no"
-        rows.append((marking, kind, gene.get("source"), acts, made.get(marking)))
+        rows.append((marking, kind, gene.get("source"), "yes" if gene.get("tied") else None, acts, made.get(marking)))
     print()
-    print_table(("gene", "kind", "copy of", "expressed", "makes"), rows)
+    print_table(("gene", "kind", "copy of", "tied", "expressed", "makes"), rows)
 
 
 def print_verdict(verdict: dict[str, Any]) -> None:
@@ -114,6 +114,7 @@ def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
     if summary["stopped_by"]:
         print(f"It has reached {summary['stopped_by']}")
     if summary["champion"]:
+        _print_lineage(summary["lineage"])
         _print_champion(summary["champion"])
     if not summary["finished"]:
         print(f"The run is unfinished. If it has stopped: {command('resume', run.folder)}")
@@ -127,6 +128,13 @@ def _print_history(history: list[dict[str, Any]]) -> None:
     header = ("generation", "best", "mean, estimated" if is_estimated(history) else "mean", "species")
     print()
     print_table(header, ([history[index][key] for key in ("generation", "best", "mean", "species")] for index in shown))
+    print()
+
+
+def _print_lineage(lineage: list[dict[str, Any]]) -> None:
+    columns = ("generation", "links", "limbs", "genes", "operator")
+    print("\nHow the champion's body grew:")
+    print_table(columns, ([step[column] for column in columns] for step in lineage))
     print()
 
 

@@ -1,72 +1,35 @@
-"""A body: a tree of capsules joined by hinges.
-
-All coordinates are those of the body at rest, in metres: x forward, y to the left, z up.
-"""
+"""A body: a tree of parts."""
 
 import math
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field, with_config
 
-from morphogen.creature.geometry import Vector, add, segment_distance
+from morphogen.creature.geometry import Vector, cross, dot
+from morphogen.creature.part import Joint, Part
 from morphogen.errors import InputError, suggest
 from morphogen.schema import CHECKED, explained
 
-# PyBullet's motors go dead, with no error, from 123 links on.
+# PyBullet's motors go dead, with no error, from 123 links on. A second axis takes a link there.
 MAX_LINKS = 120
 _SHORTEST_PART = 0.001
 _SHORTEST_AXIS = 1e-6
-
-Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x{fffe}\x{ffff}]+$")]
-_Coordinate = Annotated[float, Field(ge=-100, le=100)]
-Point = tuple[_Coordinate, _Coordinate, _Coordinate]
-
-
-@with_config(CHECKED)
-@dataclass(frozen=True, slots=True)
-class Joint:
-    """A hinge at the start of its part, with a motor."""
-
-    parent: Name
-    axis: Point
-    limit: Annotated[float, Field(gt=0, le=math.pi)]
-    """The joint moves this many radians to either side of rest."""
-    torque: Annotated[float, Field(ge=0, le=1e5)]
+# In rad: the least angle between a joint's axes, and the most by which a box may be out of square.
+_LEAST_ANGLE, _MOST_SKEW = 0.1, 0.02
+AXIS_MARKS = ("", "2")
+"""The ends of the names that belong to a joint's first and second axis."""
 
 
-@with_config(CHECKED)
-@dataclass(frozen=True, slots=True)
-class Part:
-    """A capsule; `start` and `end` are the centres of its caps."""
+class Hinge(NamedTuple):
+    """One axis of a joint. Commands, angles and speeds come one for each."""
 
-    name: Name
-    start: Point
-    end: Point
-    radius: Annotated[float, Field(ge=0.001, le=10)]
-    joint: Joint | None = None
-    trunk: bool = False
-    gene: int | None = None
-
-    @property
-    def length(self) -> float:
-        return math.dist(self.start, self.end)
-
-    @property
-    def direction(self) -> Vector:
-        return add((0.0, 0.0, 0.0), add(self.end, self.start, -1), 1 / self.length)
-
-    def mass_and_inertia(self, density: float) -> tuple[float, float, float]:
-        """Mass, and moments of inertia at the centre: about the long axis, and across it."""
-        radius, length = self.radius, self.length
-        cylinder = density * math.pi * radius**2 * length
-        caps = density * math.pi * radius**3 * 4 / 3
-        axial = (cylinder / 2 + caps * 2 / 5) * radius**2
-        across = cylinder * (length**2 / 12 + radius**2 / 4) + caps * (
-            radius**2 * 2 / 5 + length**2 / 4 + length * radius * 3 / 8
-        )
-        return cylinder + caps, axial, across
+    part: Part
+    joint: Joint
+    axis: Vector
+    mark: str
 
 
 @with_config(CHECKED)
@@ -87,15 +50,22 @@ class Body:
                 raise InputError(f"two parts are named '{part.name}'; rename one")
             if part.length < _SHORTEST_PART:
                 raise InputError(f"part '{part.name}' has no length; move its end away from its start")
+            _check_shape(part)
             if part.joint is not None:
                 self._check_joint(part.name, part.joint, seen)
             elif seen:
                 raise InputError(f"part '{part.name}' needs a joint; only the first part has none")
             seen.add(part.name)
+        if (links := len(self.parts) + sum(joint.second_axis is not None for joint in self.joints)) > MAX_LINKS:
+            raise InputError(f"the body has {links} parts and second axes; use at most {MAX_LINKS} in all")
 
     def _check_joint(self, name: str, joint: Joint, earlier: set[str]) -> None:
         if math.hypot(*joint.axis) < _SHORTEST_AXIS:
             raise InputError(f"the joint of '{name}' has a zero axis; give it a direction")
+        if second := joint.second_axis:
+            sizes = math.hypot(*joint.axis) * max(math.hypot(*second), _SHORTEST_AXIS)
+            if math.hypot(*cross(joint.axis, second)) < _LEAST_ANGLE * sizes:
+                raise InputError(f"the second_axis of '{name}' is zero or lies along its axis; turn it, or remove it")
         if joint.parent in earlier:
             return
         names = [part.name for part in self.parts]
@@ -109,6 +79,26 @@ class Body:
     @property
     def joints(self) -> list[Joint]:
         return [part.joint for part in self.parts if part.joint]
+
+    @property
+    def hinges(self) -> list[Hinge]:
+        """In the order of the parts. A rigid joint has none, and one with a second axis has two."""
+        return [
+            Hinge(part, part.joint, axis, mark)
+            for part in self.parts
+            if part.joint
+            for axis, mark in zip(part.joint.axes, AXIS_MARKS, strict=False)
+        ]
+
+    @property
+    def plan(self) -> int:
+        """A number that bodies share if they have the same tree of parts, with the same shapes and kinds of joint."""
+        places = {part.name: index for index, part in enumerate(self.parts)}
+        tree = [
+            (part.shape, part.trunk, part.joint and (places[part.joint.parent], len(part.joint.axes)))
+            for part in self.parts
+        ]
+        return zlib.crc32(repr(tree).encode())
 
     def depth_first(self) -> list[int]:
         """The indices of the parts in the order in which engines list them: each is followed by all that it bears."""
@@ -133,7 +123,7 @@ class Body:
     @property
     def strength(self) -> float:
         """The highest torque of any joint for each m2 of its part's cross-section."""
-        return max((part.joint.torque / (math.pi * part.radius**2) for part in self.parts if part.joint), default=0.0)
+        return max((hinge.joint.torque / hinge.part.cross_section for hinge in self.hinges), default=0.0)
 
     @property
     def limbs(self) -> int:
@@ -144,10 +134,11 @@ class Body:
     @property
     def bounds(self) -> list[tuple[float, float]]:
         """The lowest and highest x, y and z at rest."""
+        points = [(point, margin) for corners, margin in (part.hull for part in self.parts) for point in corners]
         return [
             (
-                min(min(part.start[axis], part.end[axis]) - part.radius for part in self.parts),
-                max(max(part.start[axis], part.end[axis]) + part.radius for part in self.parts),
+                min([point[axis] - margin for point, margin in points]),
+                max([point[axis] + margin for point, margin in points]),
             )
             for axis in range(3)
         ]
@@ -158,24 +149,11 @@ class Body:
         return max(high - low for low, high in self.bounds)
 
 
-def collide(first: Part, second: Part, clearance: float = 0.0) -> bool:
-    """Whether two parts come closer than `clearance`. A part may overlap its parent."""
-    if (first.joint and first.joint.parent == second.name) or (second.joint and second.joint.parent == first.name):
-        return False
-    reach = first.radius + second.radius + clearance
-    for a, b, c, d in zip(first.start, first.end, second.start, second.end, strict=True):
-        # Spelt out, because calls to min and max took a quarter of the time of development.
-        if (a - c > reach and a - d > reach and b - c > reach and b - d > reach) or (
-            c - a > reach and d - a > reach and c - b > reach and d - b > reach
-        ):
-            return False
-    return segment_distance(first.start, first.end, second.start, second.end) < reach
-
-
-def overlap_in(body: Body) -> str | None:
-    """Why the body must not be simulated, if so: an engine would fling parts that overlap apart."""
-    for index, part in enumerate(body.parts):
-        for earlier in body.parts[:index]:
-            if collide(earlier, part):
-                return f"the parts '{earlier.name}' and '{part.name}' overlap at rest"
-    return None
+def _check_shape(part: Part) -> None:
+    if part.width is None:
+        if part.shape == "box":
+            raise InputError(f"the box '{part.name}' needs a width: a vector from one of its sides to the other")
+    elif part.shape != "box":
+        raise InputError(f"part '{part.name}' is a {part.shape} and has no width; remove it, or make the shape a box")
+    elif (size := math.hypot(*part.width)) < _SHORTEST_PART or abs(dot(part.width, part.direction)) > _MOST_SKEW * size:
+        raise InputError(f"the width of '{part.name}' should be a vector at right angles to its length, and not zero")

@@ -6,9 +6,14 @@ its band depends on its marking alone, and therefore never changes.
 
 import colorsys
 
-from morphogen.creature.body import Part
+from morphogen.creature.part import Part
 
 Colour = tuple[float, float, float]
+
+NEW: Colour = (0.2, 0.85, 0.35)
+"""Of what has just been added or changed, in a line of descent."""
+
+PLAIN: Colour = (0.6, 0.63, 0.67)
 
 _BANDS = {
     "segment": (0.59, 0.12),

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, with_config
 
-from morphogen.creature.body import Body, Name
+from morphogen.creature.body import AXIS_MARKS, Body
 from morphogen.creature.geometry import Floats
-from morphogen.creature.senses import RHYTHM_SENSES, observation_names, signal_name
+from morphogen.creature.part import Name
+from morphogen.creature.senses import RHYTHM_SENSES, hinge_signals, observation_names, signal_name
 from morphogen.errors import InputError, suggest
 from morphogen.schema import CHECKED, explained
 
@@ -28,7 +29,7 @@ _Weight = Annotated[float, Field(ge=-_LARGEST_WEIGHT, le=_LARGEST_WEIGHT)]
 @with_config(CHECKED)
 @dataclass(frozen=True, slots=True)
 class Neuron:
-    """The neuron named `PART/motor` drives the joint of that part; any other is hidden."""
+    """The neuron named `PART/motor` drives the joint of that part, and `PART/motor2` its second axis."""
 
     name: Name
     bias: _Weight = 0.0
@@ -100,7 +101,11 @@ class Controller:
 
 
 def motor_names(body: Body) -> list[str]:
-    return [signal_name(part.name, MOTOR) for part in body.parts[1:]]
+    return hinge_signals(body, MOTOR)
+
+
+def is_motor(name: str) -> bool:
+    return name.endswith(tuple(signal_name("", MOTOR + mark) for mark in AXIS_MARKS))
 
 
 def check_wiring(body: Body, controller: Controller) -> None:
@@ -110,7 +115,7 @@ def check_wiring(body: Body, controller: Controller) -> None:
     for neuron in controller.neurons:
         if neuron.name in sources or neuron.name in RHYTHM_SENSES:
             raise InputError(f"the neuron '{neuron.name}' has the name of a sense or another neuron; rename it")
-        if neuron.name.endswith(f"/{MOTOR}") and neuron.name not in motors:
+        if is_motor(neuron.name) and neuron.name not in motors:
             raise InputError(f"the neuron '{neuron.name}' has no joint to drive; {suggest(neuron.name, motors)}")
         sources[neuron.name] = None
     targets = dict.fromkeys(neuron.name for neuron in controller.neurons)

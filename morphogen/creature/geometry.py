@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vector = tuple[float, float, float]
+Frame = tuple[Vector, Vector, Vector]
 Floats = NDArray[np.float64]
 Records = NDArray[Any]
 """An array whose items have named fields. Compiled code keeps its state in these."""
@@ -24,6 +25,10 @@ def add(origin: Vector, direction: Vector, distance: float = 1.0) -> Vector:
 
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 def turn(a: Vector, b: Vector, angle: float) -> tuple[Vector, Vector]:

@@ -8,13 +8,14 @@ from typing import Any
 from pydantic import with_config
 
 from morphogen.arguments import check_type
-from morphogen.creature.body import Body, Name
+from morphogen.creature.body import Body
 from morphogen.creature.controller import Controller, check_wiring
+from morphogen.creature.part import Name
 from morphogen.files import check_format, read_json
 from morphogen.notebook import VIEWS
 from morphogen.schema import CHECKED, explained, from_data, to_data
 
-ROBOT_FORMAT = 1
+ROBOT_FORMAT = 2
 
 
 @with_config(CHECKED)

@@ -17,11 +17,15 @@ def signal_name(part: str, signal: str) -> str:
     return f"{part}/{signal}"
 
 
+def hinge_signals(body: Body, signal: str) -> list[str]:
+    return [signal_name(hinge.part.name, signal + hinge.mark) for hinge in body.hinges]
+
+
 def signals_by_sense(body: Body) -> dict[str, list[str]]:
     """The names of the numbers that each sense gives."""
     signals = {sense: [sense] for sense in (*RHYTHM_SENSES, *HEAD_SENSES)}
-    for senses, parts in ((JOINT_SENSES, body.parts[1:]), (PART_SENSES, body.parts)):
-        signals |= {sense: [signal_name(part.name, sense) for part in parts] for sense in senses}
+    signals |= {sense: hinge_signals(body, sense) for sense in JOINT_SENSES}
+    signals |= {sense: [signal_name(part.name, sense) for part in body.parts] for sense in PART_SENSES}
     return signals
 
 

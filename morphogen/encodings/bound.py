@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter
 
-from morphogen.creature.body import overlap_in
 from morphogen.creature.controller import check_wiring
+from morphogen.creature.overlap import overlap_in
 from morphogen.creature.robot import Creature, Heredity, Inviable
 from morphogen.encodings import likeness
 from morphogen.encodings.encoding import ENCODINGS
@@ -118,6 +118,14 @@ class BoundEncoding:
     def _refine(self, gene: Any, counterparts: Sequence[Any], rng: Rng) -> Any:
         with self._blame("refine"):
             return self.encoding.refine(gene, counterparts, rng)
+
+    @property
+    def explore(self) -> Callable[[Any, float, Rng], Any] | None:
+        return self._explore if hasattr(self.encoding, "explore") else None
+
+    def _explore(self, genome: Any, share: float, rng: Rng) -> Any:
+        with self._blame("explore"):
+            return self.encoding.explore(genome, share, rng)
 
     def difference(self, first: Any, second: Any) -> float:
         return likeness.difference(self._plain(first), self._plain(second))

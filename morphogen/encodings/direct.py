@@ -8,9 +8,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from morphogen.encodings.developmental.anatomy import Organ, grow_body
-from morphogen.encodings.developmental.condition import LEFT, MAX_DEPTH, PLACES, RIGHT, Condition, Site, signal_at
-from morphogen.encodings.developmental.develop import express
-from morphogen.encodings.developmental.encoding import DevelopmentalEncoding, Draft, Event, Operator, draw_operator
+from morphogen.encodings.developmental.condition import (
+    LEFT,
+    MAX_DEPTH,
+    MIDLINE,
+    PLACES,
+    RIGHT,
+    Condition,
+    Site,
+    signal_at,
+)
+from morphogen.encodings.developmental.develop import unfold
+from morphogen.encodings.developmental.encoding import DevelopmentalEncoding, Draft, Operator, draw_operator
 from morphogen.encodings.developmental.expression import Expression
 from morphogen.encodings.developmental.founders import draw_traits, founder
 from morphogen.encodings.developmental.genes import (
@@ -21,15 +30,17 @@ from morphogen.encodings.developmental.genes import (
     Genome,
     Limb,
     Rhythm,
+    Segment,
     Synapse,
     markings_of,
     role,
     with_genes,
 )
+from morphogen.encodings.developmental.modules import Event
 from morphogen.encodings.developmental.perturb import perturb
 from morphogen.encodings.developmental.settings import DirectSettings, FounderSettings, MutationSettings
 from morphogen.encodings.developmental.structure import NEW_WEIGHT_DEVIATION, delete
-from morphogen.encodings.developmental.traits import trait_ranges
+from morphogen.encodings.developmental.traits import required_traits, trait_ranges
 from morphogen.encodings.developmental.wiring import grow_controller, lag
 from morphogen.encodings.settings import MAX_GENES, EncodingSettings
 from morphogen.errors import InputError
@@ -59,13 +70,13 @@ class DirectEncoding(DevelopmentalEncoding):
         return spell_out(genome, settings, markings)
 
     def mutate(self, genome: Genome, markings: Markings, rng: Rng) -> tuple[Genome, tuple[Mutation, ...]]:
-        draft = Draft(genome, express(genome, self.settings), markings, rng)
+        draft = Draft(genome, *unfold(genome, self.settings), markings, rng)
         mutations = []
         if operator := draw_operator(self._operators(), self.events, rng):
             if len(draft.expressed) < len(genome):
                 # The genes of a part that found no room would block its bud for ever.
                 genome, loss = delete(genome, draft.hidden)
-                mutations.append(loss)
+                mutations.append(replace(loss, operator="prune"))
             if event := operator(replace(draft, genome=genome)):
                 genome = event[0]
                 mutations.append(event[1])
@@ -84,14 +95,14 @@ class DirectEncoding(DevelopmentalEncoding):
     def _add_part(self, draft: Draft) -> Event:
         """At a free bud. The part resembles one of its kind, so that it is likely to fit."""
         genome, markings, rng = draft.genome, draft.markings, draft.rng
-        organs = grow_body(Expression(genome), self.settings)
+        organs = draft.organs
         buds = [bud for bud in _buds(organs) if all(bud != organ.site for organ in organs)]
         if not buds or len(organs) == self.settings.max_links or not self._has_room(draft, GENES_FOR_A_PART):
             return None
         bud = pick(buds, rng)
         kind = "limb" if bud.side in (LEFT, RIGHT) else "segment"
         models = [organ.gene.effect for organ in organs if organ.gene.effect.kind == kind]
-        stranger = Limb(**draw_traits(self.ranges["limb"], rng), twist=0.0)
+        stranger = Limb(**draw_traits(required_traits(self.ranges["limb"]), rng), twist=0.0)
         weight = rng.normal(0, NEW_WEIGHT_DEVIATION)
         drive = Synapse("self", "rhythm", MOTOR_SLOT, weight, self.ranges["connection"]["phase"].draw(rng))
         effects = (
@@ -104,7 +115,7 @@ class DirectEncoding(DevelopmentalEncoding):
 
     def _remove_part(self, draft: Draft) -> Event:
         genome, rng = draft.genome, draft.rng
-        organs = grow_body(Expression(genome), self.settings)
+        organs = draft.organs
         parents = {organ.part.joint.parent for organ in organs if organ.part.joint}
         tips = [organ for organ in organs[1:] if organ.part.name not in parents]
         if len(organs) <= 2:
@@ -134,13 +145,15 @@ def spell_out(genome: Genome, settings: EncodingSettings, markings: Markings) ->
     organs = grow_body(expression, settings)
     if not organs:
         return genome
-    if any(isinstance(organ.gene.effect, Limb) and organ.gene.effect.digits > 1 and organ.path[1:] for organ in organs):
-        raise InputError("a direct genome cannot hold limbs that branch; start from a robot that has none")
+    if any(organ.on_midline or organ.site.digit != MIDLINE for organ in organs):
+        raise InputError(
+            "a direct genome cannot hold a neck, a tail or limbs that branch; start from a robot with none"
+        )
     grow_controller(organs, expression, settings)
     genes = [
         Gene(markings.issue((organ.site, role(gene.effect))), _only(organ.site), _at(organ, gene.effect, expression))
         for organ in organs
-        for gene in genome
+        for gene in expression.whole.values()
         if organ.site in expression.territories.get(gene.marking, ())
         and (organ is organs[0] or not isinstance(gene.effect, Rhythm))
     ]
@@ -152,6 +165,8 @@ def _at(organ: Organ, effect: Effect, expression: Expression) -> Effect:
     match effect:
         case Limb():
             return replace(effect, hinge=effect.hinge + effect.twist * (len(organ.path) - 1), twist=0.0, digits=1)
+        case Segment():
+            return replace(effect, radius=effect.radius * (1 - effect.taper) ** organ.segment, taper=0.0)
         case Rhythm():
             return Rhythm(effect.frequency, 0.0, 0.0, 0.0)
         case Synapse(source="rhythm"):

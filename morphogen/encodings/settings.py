@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from morphogen.creature.body import MAX_LINKS, Name
+from morphogen.creature.body import MAX_LINKS
+from morphogen.creature.part import Name
 from morphogen.schema import AnyCase, Ascending, Settings
 
 MAX_GENES = 1000
@@ -21,7 +22,7 @@ class EncodingSettings(Settings):
     """`developmental`; `direct`, which has a gene for each part, neuron and connection; or an encoding of your own."""
     max_links: int = Field(default=25, ge=2, le=MAX_LINKS)
     """Development stops at this many parts."""
-    max_genes: int = Field(default=64, ge=5, le=MAX_GENES)
+    max_genes: int = Field(default=96, ge=5, le=MAX_GENES)
     """No operator takes a genome past this many genes; a direct one gets three more for each link."""
     density: float = Field(default=500.0, ge=1, le=30_000)
     """Of every part, in kg/m3."""

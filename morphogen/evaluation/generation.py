@@ -122,15 +122,17 @@ class Breeding:
         for entry, order, report in zip(asked, orders, reports, strict=True):
             if isinstance(entry, Birth):
                 parents = tuple(parent.id for parent in entry.parents[: report.parents])
+                new_gait = any(mutation.operator == "explore" for mutation in report.mutations)
                 entry = Individual(order.id, ledger.generation, report.genome, parents, report.mutations)
                 if parents:
-                    ledger.docket.note_birth(order.id, parents[0])
+                    ledger.docket.note_birth(order.id, parents[0], new_gait)
             members.append(entry)
         return members, reports
 
     def _order_for(self, birth: Birth, identity: int, comparable: bool) -> Order:
         bar = None
-        if birth.parents and comparable and self.courses.selection.stop_early:
+        # A child that explores is no variant of its parent's gait, and has only its siblings to beat.
+        if birth.parents and birth.method != "explore" and comparable and self.courses.selection.stop_early:
             # The fitness that it has to approach is that of its weaker parent.
             rivals = birth.parents[: 1 if birth.method == "refine" else 2]
             if all(parent.fitness is not None for parent in rivals):
@@ -161,7 +163,14 @@ class Breeding:
             member = member.rated(score, 0) if report.status == "stopped" else member.after_trial(score)
             results.append(
                 Result(
-                    member, report.score, report.status, fidelity, report.terms, report.descriptors, report.separations
+                    member,
+                    report.score,
+                    report.status,
+                    fidelity,
+                    report.terms,
+                    report.descriptors,
+                    report.separations,
+                    report.plan,
                 )
             )
         self.search.tell(results)

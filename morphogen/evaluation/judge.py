@@ -18,6 +18,8 @@ from morphogen.seeds import Stream
 # A leader is false if it keeps less than this share of its gain before the judge, over this many trials.
 _SHARE_KEPT = 0.75
 _TRIALS_TO_CONVICT = 3
+# A lesser flattery is discounted too: each leader's hearing corrects this share of the error in its line's penalty.
+_SHARE_CORRECTED = 0.35
 # A child that beats the record by this share of its gain is heard before it can breed; at most so many at a time.
 _SUSPICIOUS_LEAP = 0.15
 _MOST_RECORD_BREAKERS = 4
@@ -59,8 +61,9 @@ class Docket:
     believed: float | None = None
     """The highest score in the screen that a child may have without being heard at once."""
 
-    def note_birth(self, child: int, parent: int) -> None:
-        self.ancestors[child] = (parent, *self.ancestors.get(parent, ())[: _DEPTH_OF_A_LINE - 1])
+    def note_birth(self, child: int, parent: int, new_gait: bool) -> None:
+        """A child with a new gait starts a line of its own, at its parent's penalty."""
+        self.ancestors[child] = () if new_gait else (parent, *self.ancestors.get(parent, ())[: _DEPTH_OF_A_LINE - 1])
         if parent in self.penalties:
             self.penalties[child] = self.penalties[parent]
 
@@ -123,9 +126,16 @@ class Judge:
         docket.verdicts = [*docket.verdicts, excess > 0][-_LEADERS_REMEMBERED:]
         if excess:
             self._penalise_line(leader.id, excess, depth)
-        elif undeserved := docket.penalties.get(leader.id):
-            for member in self._line_of(leader.id):
-                self._set_penalty(member, max(docket.penalties.get(member, 0.0) - undeserved, 0.0))
+            return
+        screened, judged = _gains(docket.hearings[leader.id])
+        error = max(screened - judged, 0.0) - docket.penalties.get(leader.id, 0.0)
+        if -error > (1 - _SHARE_KEPT) * screened:
+            # It has lost the trick for which its line was convicted.
+            root, change = leader.id, error
+        else:
+            root, change = (leader.id, *docket.ancestors.get(leader.id, ())[:depth])[-1], _SHARE_CORRECTED * error
+        for member in self._line_of(root):
+            self._set_penalty(member, max(docket.penalties.get(member, 0.0) + change, 0.0))
 
     def audit_due(self) -> bool:
         suspicious = sum(self._docket.verdicts) >= _FALSE_LEADERS_FOR_AN_AUDIT
@@ -202,10 +212,15 @@ class Judge:
             self._docket.penalties[member] = penalty
 
 
-def _excess(hearings: Sequence[Hearing]) -> float:
-    """By how much the screen overrates an individual; 0 unless that is gross. A failed trial gains nothing."""
+def _gains(hearings: Sequence[Hearing]) -> tuple[float, float]:
+    """The mean in the screen, and before the judge. A failed trial gains nothing."""
     screened = fmean(0.0 if each.screened is None else each.screened - each.idle for each in hearings)
-    judged = mean_score(None if each.judged is None else each.judged - each.idle for each in hearings) or 0.0
+    return screened, mean_score(None if each.judged is None else each.judged - each.idle for each in hearings) or 0.0
+
+
+def _excess(hearings: Sequence[Hearing]) -> float:
+    """By how much the screen overrates an individual; 0 unless that is gross."""
+    screened, judged = _gains(hearings)
     return screened - judged if screened > LEAST_GAIN and judged < _SHARE_KEPT * screened else 0.0
 
 
@@ -213,6 +228,8 @@ def rank_correlation(judged: Sequence[float | None], screened: Sequence[float | 
     """Spearman's, with failures ranked last. None if the judge itself cannot tell them apart."""
     values = ([-math.inf if score is None else score for score in scores] for scores in (judged, screened))
     first, second = (ranks(each, np.sort(each)) for each in values)
-    if len(first) < 2 or np.ptp(first) == 0:
+    measured = [score for score in judged if score is not None]
+    # Among founders that can hardly move, the order is mere noise in either engine.
+    if not measured or np.ptp(measured) < LEAST_GAIN:
         return None
     return float(np.corrcoef(first, second)[0, 1]) if np.ptp(second) else 0.0

@@ -49,6 +49,7 @@ class Report(NamedTuple):
     descriptors: dict[str, float]
     simulated_seconds: float
     separations: tuple[Separation, ...]
+    plan: int
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ class Nursery:
             {"genes": encoding.count_genes(genome), "links": links, "limbs": limbs},
             outcome.simulated_seconds,
             tuple(encoding.separation(genome, landmark) for landmark in self._landmarks),
+            0 if isinstance(grown, Inviable) else grown.body.plan,
         )
 
     def _offspring(self, order: Order, markings: Application) -> Offspring:

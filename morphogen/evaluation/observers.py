@@ -17,16 +17,17 @@ class Auditor:
     """Looks for what real physics would not allow. The episode must be metered and tracked."""
 
     def __init__(self, body: Body) -> None:
-        self._masses, self._axial, self._across = np.array([p.mass_and_inertia(body.density) for p in body.parts]).T
-        self._limits = np.array([joint.limit for joint in body.joints])
+        self._masses, *self._moments = np.array([p.mass_and_inertia(body.density) for p in body.parts]).T
+        self._limits = np.array([hinge.joint.limit for hinge in body.hinges])
         self._lowest_balance = math.inf
         self.measures = {"free_energy": 0.0, "penetration": 0.0, "beyond_limit": 0.0}
 
     def __call__(self, episode: Episode) -> None:
         episode.engine.read(VELOCITIES | PENETRATION)
         (whole,), parts, joints = episode.readings
-        along = np.square((parts["spin"] * parts["axis"]).sum(1))
-        turning = self._axial * along + self._across * (np.square(parts["spin"]).sum(1) - along)
+        along, across = (np.square((parts["spin"] * parts[vector]).sum(1)) for vector in ("axis", "across"))
+        squared_spins = along, across, np.square(parts["spin"]).sum(1) - along - across
+        turning = np.multiply(self._moments, squared_spins).sum(0)
         moving = self._masses * np.square(parts["velocity"]).sum(1)
         potential = episode.scene.gravity * self._masses * parts["centre"][:, 2]
         energy = ((moving + turning) / 2 + potential).sum()
@@ -59,6 +60,7 @@ class Recorder:
             "head_axes": whole["head"],
             "part_centres": parts["centre"],
             "part_axes": parts["axis"],
+            "part_widths": parts["across"],
             "joint_angles": joints["angle"],
             "touch": parts["touch"],
             "goal_direction": episode.goal_direction,

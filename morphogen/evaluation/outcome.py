@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, Literal
 
-from morphogen.creature.body import Body, overlap_in
+from morphogen.creature.body import Body
 from morphogen.creature.brain import BrainMaker
 from morphogen.creature.geometry import Floats
+from morphogen.creature.overlap import overlap_in
 from morphogen.creature.robot import Creature
 from morphogen.physics.engines import ENGINES, EngineMaker
 from morphogen.physics.settings import Physics

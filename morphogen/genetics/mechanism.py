@@ -82,7 +82,7 @@ def duplicates(run: RobotLike) -> list[dict[str, Any]]:
 
         carriers = {gene.marking: genome for genome in map(genome_of, queries.living(database)) for gene in genome}
         for birth in list(queries.births(database)):
-            for mutation in (each for each in birth.mutations if each["operator"] == "duplicate"):
+            for mutation in (each for each in birth.mutations if each["operator"].startswith("duplicate")):
                 for copy, source in zip(mutation["genes"], mutation["sources"], strict=True):
                     if copy in rows:
                         continue
@@ -111,7 +111,7 @@ def regularity(genome: Genome, encoding: EncodingSettings) -> dict[str, float]:
     # Each limb part's run from start to end, as if it were on the left.
     runs: dict[tuple[int, tuple[int, ...], float], Vector] = {}
     for organ in organs:
-        if organ.path:
+        if organ.path and not organ.on_midline:
             x, y, z = add(organ.part.end, organ.part.start, -1)
             runs[organ.segment, organ.path, organ.site.side] = x, y if organ.site.side < MIDLINE else -y, z
     mirrored = [_difference(run, runs.get((segment, path, 1 - side))) for (segment, path, side), run in runs.items()]

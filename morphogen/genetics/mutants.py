@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from morphogen.creature.robot import Creature, Inviable, Robot
+from morphogen.encodings.settings import MAX_GENES
 from morphogen.errors import InputError
 from morphogen.runs.edits import is_edited, with_edits
 from morphogen.runs.heredity import open_genome
+from morphogen.runs.settings import Experiment
 
 
 class Stock:
@@ -16,6 +18,12 @@ class Stock:
         self.robot = robot
         self.encoding, self.genome = open_genome(robot)
         self._grown = self.encoding.develop(self.genome)
+
+    def make_room(self, links: int, genes: int) -> None:
+        """Raise the encoding's limits to at least these."""
+        own = self.encoding.settings
+        limits = {"max_links": max(own.max_links, links), "max_genes": min(max(own.max_genes, genes), MAX_GENES)}
+        self.encoding = Experiment(encoding=own.model_copy(update=limits)).bound_encoding()
 
     def mutant(self, genome: Any) -> Creature | Inviable:
         grown, mutant, robot = self._grown, self.encoding.develop(genome), self.robot

@@ -13,10 +13,10 @@ from gymnasium.spaces import Box
 from gymnasium.utils import RecordConstructorArgs
 
 from morphogen.arguments import check_type, checked
-from morphogen.creature.body import overlap_in
 from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP
 from morphogen.creature.geometry import Floats
 from morphogen.creature.network import Network
+from morphogen.creature.overlap import overlap_in
 from morphogen.creature.senses import observation_names
 from morphogen.errors import InputError, MorphogenError, suggest
 from morphogen.physics.engine import Diverged, Engine
@@ -70,7 +70,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         self.observation_space = Box(
             -_OBSERVATION_BOUND, _OBSERVATION_BOUND, (len(self.observation_names),), np.float64
         )
-        self._action_shape = (len(self.robot.body.joints),)
+        self._action_shape = (len(self.robot.body.hinges),)
         self.action_space = Box(-1.0, 1.0, self._action_shape, np.float32)
         self._engine: Engine | None = None
         self._episode: Episode | None = None
@@ -145,7 +145,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         episode, body = self._episode, self.robot.body
         parts, ground = episode.readings.parts, episode.scene.ground
         scene = Scene(
-            *posed(body, parts["centre"], parts["axis"]),
+            *posed(body, parts["centre"], parts["axis"], parts["across"]),
             episode.centre,
             span_of(body) * (1 if episode.target is None else _SPAN_WITH_A_TARGET),
             blocks=episode.scene.blocks(),

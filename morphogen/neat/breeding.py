@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, NamedTuple
 
 from morphogen.neat.alignment import counterparts, crossover, crossover_by_position
 from morphogen.neat.encoding import Encoding, Mutation
 from morphogen.neat.individual import Genome, Individual
 from morphogen.neat.markings import G, Markings
+from morphogen.neat.plans import has_first_brood, shelter
 from morphogen.neat.settings import PopulationSettings
 from morphogen.neat.sharing import offspring_quotas
 from morphogen.neat.species import Species, survivors, without_stagnant
@@ -18,8 +19,10 @@ from morphogen.seeds import Rng, pick
 _BLEND_RANGE = (-0.5, 1.5)
 # Looking through all of a large species for each child would take quadratic time.
 _SUITORS = 24
+# The share of its traits that a leap draws afresh. For a first brood, that share is a random one to this power.
+_LEAP, _CAUTION = 0.7, 1.5
 
-Method = Literal["cross", "blend", "refine"]
+Method = Literal["cross", "blend", "refine", "explore"]
 
 
 class Birth(NamedTuple):
@@ -28,7 +31,8 @@ class Birth(NamedTuple):
     parents: Sequence[Individual[Any]] = ()
     method: Method = "cross"
     """`cross` takes each matching gene from either parent. `blend` goes `share` of the way from the first
-    to the second. `refine` takes the mean of the first and any number of its relatives, and does not mutate."""
+    to the second. `refine` takes the mean of the first and any number of its relatives, and does not mutate.
+    `explore` draws `share` of the one parent's traits afresh, if the encoding can; otherwise it is a plain mutant."""
     share: float = 0.5
     by_markings: bool = True
     """If false, as a control, genes are paired by their place in the genome."""
@@ -56,21 +60,45 @@ class Matchmaker(Generic[Genome]):
         self, species: Sequence[Species[Genome]], generation: int
     ) -> Iterator[Individual[Genome] | Birth]:
         """Each species' survivors, followed by its births."""
-        settings = self.settings
-        species = without_stagnant(species, generation, settings.stagnation)
+        settings, by_plan = self.settings, species[0].plan is not None
+        if by_plan:
+            species = [replace(each, members=each.kin) for each in species if not each.doomed]
+        else:
+            species = without_stagnant(species, generation, settings.stagnation)
         standings = [[member.standing for member in each.members] for each in species]
         warmth = min(generation / max(settings.warm_up, 1), 1.0)
-        quotas = offspring_quotas(standings, settings.size, settings.pressure**warmth)
-        breeders = [each.members[: math.ceil(settings.survival * len(each.members))] for each in species]
+        sheltered = shelter(species, generation, settings) if by_plan else ()
+        quotas = offspring_quotas(standings, settings.size, settings.pressure**warmth, sheltered)
+        # After its large first brood, a plan has places for the children of only the very best.
+        sizes = [
+            max(min(len(e.members), quota), 1) if by_plan else len(e.members)
+            for e, quota in zip(species, quotas, strict=True)
+        ]
+        breeders = [
+            each.members[: math.ceil(settings.survival * size)] for each, size in zip(species, sizes, strict=True)
+        ]
         all_breeders = [parent for group in breeders for parent in group]
         leader = max(species, key=lambda each: each.members[0].standing)
         for each, parents, quota in zip(species, breeders, quotas, strict=True):
             # A species spends its last place on a child, unless that would lose the best of all.
             places = max(quota - 1, 1 if each is leader else 0)
             kept = survivors(each.members, settings, places, quota if each is leader else places)
+            if settings.explore and has_first_brood(each, generation):
+                yield from self._first_brood(each.members[0], kept if each is leader else [], quota)
+                continue
             yield from kept
             for _ in range(quota - len(kept)):
-                yield self._birth(parents, each.members[len(parents) :], all_breeders)
+                if by_plan and each is leader and self.rng.random() < settings.leaps:
+                    yield Birth((pick(parents, self.rng),), "explore", _LEAP)
+                else:
+                    yield self._birth(parents, each.members[len(parents) :], all_breeders)
+
+    def _first_brood(
+        self, founder: Individual[Genome], kept: Sequence[Individual[Genome]], quota: int
+    ) -> list[Individual[Genome] | Birth]:
+        """All are about as far from the founder. Beside its tuned gait, no new one would get a chance."""
+        share = self.settings.explore * self.rng.random() ** _CAUTION
+        return [*kept, *[Birth((founder,), "explore", share)] * (quota - len(kept))]
 
     def _birth(
         self,
@@ -125,6 +153,8 @@ def conceive(
             lined_up = counterparts(refined, others[-2:], birth.by_markings)
             refined = tuple(_stride(gene, pair, birth.stride, encoding) for gene, pair in lined_up)
         return Offspring(refined, (Mutation("refine", tuple(gene.marking for gene in refined)),), 1)
+    if birth.method == "explore" and (explore := getattr(encoding, "explore", None)):
+        return Offspring(explore(genome, birth.share, rng), (Mutation("explore"),), 1)
     parents = 1
     if others and len(mixed := mix(birth, genome, others[0], encoding, rng)) <= encoding.max_genes:
         genome, parents = mixed, 2

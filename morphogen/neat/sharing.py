@@ -14,17 +14,21 @@ def ranks(values: Sequence[float], ascending: Floats) -> Floats:
     )
 
 
-def offspring_quotas(fitnesses: Sequence[Sequence[float]], total: int, pressure: float) -> list[int]:
+def offspring_quotas(
+    fitnesses: Sequence[Sequence[float]], total: int, pressure: float, shelter: Sequence[float] = ()
+) -> list[int]:
     """Divide `total` places among species, given the fitness of each one's members.
 
     Each member's weight is divided by the size of its species, so a species gains nothing by
-    being large.
+    being large. `shelter` is the share of all places that each gets first, whatever its fitness.
     """
     everyone = np.sort(np.concatenate(fitnesses))
     shares = np.empty(len(fitnesses))
     for index, members in enumerate(fitnesses):
         shares[index] = np.mean(ranks(members, everyone) ** pressure)
-    exact = total * shares / shares.sum()
+    exact = total * (1 - sum(shelter)) * shares / shares.sum()
+    if shelter:
+        exact += total * np.array(shelter)
     quotas = np.floor(exact).astype(int)
     quotas[np.argsort(quotas - exact, kind="stable")[: total - quotas.sum()]] += 1
     # The best individual's species keeps a place, however badly its other members did.

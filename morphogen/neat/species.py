@@ -23,6 +23,19 @@ class Species(Generic[Genome]):
     """The generation in which `record` was set."""
     record: float | None = None
     """The highest fitness that a proven member has had."""
+    plan: int | None = None
+    """The body plan that makes it a species. The fields below go with it."""
+    founded: int = 0
+    gap: float | None = None
+    """How far it was behind the leader at its last review."""
+    doomed: bool = False
+    """Whether it has just failed a review."""
+    strays: int = 0
+    """How many members, at the end, have another plan and do not breed."""
+
+    @property
+    def kin(self) -> tuple[Individual[Genome], ...]:
+        return self.members[: len(self.members) - self.strays]
 
 
 def speciate(
@@ -45,10 +58,10 @@ def speciate(
             known.append(Species(next(new_ids), (individual,), generation))
             members.append([individual])
     groups = zip(known, members, strict=True)
-    return [_with_members(species, tuple(group), generation, proof) for species, group in groups if group]
+    return [with_members(species, tuple(group), generation, proof) for species, group in groups if group]
 
 
-def _with_members(
+def with_members(
     species: Species[Genome], members: tuple[Individual[Genome], ...], generation: int, proof: int
 ) -> Species[Genome]:
     best = next((member.fitness for member in members if member.trials >= proof), None)
@@ -77,10 +90,14 @@ def survivors(
     return [*elites[:places], *challengers, *newest][: most if elites else places]
 
 
+def most_species(settings: PopulationSettings) -> int:
+    # Species of one or two would be all elites, and the search would stand still.
+    return max(1, min(settings.species, settings.size // _SMALLEST_SPECIES))
+
+
 def adjust_threshold(threshold: float, species_count: int, settings: PopulationSettings) -> float:
     """Raise the threshold when there are too many species, and lower it when there are too few."""
-    # Species of one or two would be all elites, and the search would stand still.
-    target = max(1, min(settings.species, settings.size // _SMALLEST_SPECIES))
+    target = most_species(settings)
     direction = (species_count > target) - (species_count < target)
     low, high = _THRESHOLD_RANGE
     return min(max(threshold * (1 + settings.threshold_step) ** direction, low), high)

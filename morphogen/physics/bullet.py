@@ -7,6 +7,7 @@ import numpy as np
 
 from morphogen.creature.brain import CONTROL_HZ
 from morphogen.creature.geometry import Vector, add
+from morphogen.creature.urdf import link_numbers
 from morphogen.physics.bullet_scene import add_body, add_ground, head_to_body
 from morphogen.physics.drag import Water, immerse, water_around
 from morphogen.physics.engine import CLEARANCE, FARTHEST_CLEARANCE, PENETRATION, POSES, VELOCITIES, Readings
@@ -49,9 +50,10 @@ class BulletEngine:
         self._ground = add_ground(client, scene, drawn=False)
         self.robot = add_body(client, scene, drawn=False)
 
-        self._joints = list(range(len(body.joints)))
+        links, self._joints = link_numbers(body)
+        self._links, self._part_at = links[1:], {link: index for index, link in enumerate(links)}
         # The engine multiplies a motor's force by the substeps, and applies its gain in each.
-        self._forces = [joint.torque / substeps for joint in body.joints]
+        self._forces = [hinge.joint.torque / substeps for hinge in body.hinges]
         self._gains = [1 / (physics.hz * physics.servo_time)] * len(self._joints)
         self._head_to_body = head_to_body(body)
         self._metered = scene.metered and bool(self._joints)
@@ -89,7 +91,7 @@ class BulletEngine:
         touch = self._out["touch"]
         touch.fill(0)
         for contact in pressing:
-            touch[contact[_LINK] - _BASE] = 1
+            touch[self._part_at[contact[_LINK]]] = 1
         if sliding:
             self._read_sliding(pressing)
 
@@ -111,7 +113,7 @@ class BulletEngine:
         pybullet.resetBasePositionAndOrientation(robot, centres[0].tolist(), orientation, client)
         pybullet.resetBaseVelocity(robot, velocity.tolist(), out["spin"][0].tolist(), client)
         points = (centres[:, None] + water.drags["offsets"]).tolist()
-        for link, (forces, places) in enumerate(zip(water.drags["forces"].tolist(), points, strict=True), start=_BASE):
+        for link, forces, places in zip(self._part_at, water.drags["forces"].tolist(), points, strict=True):
             for force, place in zip(forces, places, strict=True):
                 pybullet.applyExternalForce(robot, link, force, place, pybullet.WORLD_FRAME, client)
 
@@ -139,12 +141,11 @@ class BulletEngine:
         out = self._out
         position, orientation = pybullet.getBasePositionAndOrientation(self.robot, self.client)
         # Without forward kinematics, the positions are a step old.
-        links = (
-            pybullet.getLinkStates(self.robot, self._joints, with_velocities, 1, self.client) if self._joints else ()
-        )
+        links = pybullet.getLinkStates(self.robot, self._links, with_velocities, 1, self.client) if self._links else ()
         orientations = [orientation, *(link[_ORIENTATION] for link in links)]
         out["centre"][:] = [position, *(link[_POSITION] for link in links)]
-        out["axis"][:] = [pybullet.getMatrixFromQuaternion(each)[0::3] for each in orientations]
+        matrices = np.array([pybullet.getMatrixFromQuaternion(each) for each in orientations])
+        out["axis"][:], out["across"][:] = matrices[:, 0::3], matrices[:, 1::3]
         if with_velocities:
             velocity, spin = pybullet.getBaseVelocity(self.robot, self.client)
             out["velocity"][:] = [velocity, *(link[_VELOCITY] for link in links)]

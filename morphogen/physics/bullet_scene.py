@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from morphogen.creature.body import Body
-from morphogen.creature.geometry import Vector, pitch_and_yaw
-from morphogen.creature.urdf import to_urdf
+from morphogen.creature.geometry import Vector
+from morphogen.creature.urdf import link_numbers, to_urdf
 from morphogen.physics.ground import Block
 from morphogen.physics.native import pybullet
 from morphogen.physics.scene import PART_FRICTION, Quaternion, Scene
@@ -39,14 +39,18 @@ def add_body(client: int, scene: Scene, drawn: bool) -> int:
     robot = _load(client, to_urdf(body, "robot", for_engine=True), *scene.body_pose, _BODY_FLAGS, drawn)
     # The default damping is a hidden drag.
     pybullet.changeDynamics(robot, -1, linearDamping=0, angularDamping=0, physicsClientId=client)
-    for link in range(-1, len(body.joints)):
-        pybullet.changeDynamics(robot, link, lateralFriction=_OWN_FRICTION, physicsClientId=client)
+    links = dict(zip((part.name for part in body.parts), link_numbers(body)[0], strict=True))
+    for part in body.parts:
+        pybullet.changeDynamics(robot, links[part.name], lateralFriction=_OWN_FRICTION, physicsClientId=client)
+        if part.joint and len(part.joint.axes) == 2:
+            # The engine takes the knuckle for the parent, and would let the part hit its real one.
+            pybullet.setCollisionFilterPair(robot, robot, links[part.name], links[part.joint.parent], False, client)
     return robot
 
 
 def head_to_body(body: Body) -> Quaternion:
     """The engine gives and takes the head's inertial frame; this turns it to the body's axes."""
-    head = pybullet.getQuaternionFromEuler((0, *pitch_and_yaw(body.parts[0].direction)))
+    head = pybullet.getQuaternionFromEuler(body.parts[0].angles)
     turn: Quaternion = pybullet.invertTransform((0, 0, 0), head)[1]
     return turn
 

@@ -31,6 +31,7 @@ _PART = np.dtype(
         ("touch", "f8"),  # 1 if it presses on the ground, else 0
         ("centre", "f8", 3),  # POSES
         ("axis", "f8", 3),  # POSES: a unit vector from its start to its end
+        ("across", "f8", 3),  # POSES: the second vector of its `frame`; only a box needs it
         ("velocity", "f8", 3),  # VELOCITIES
         ("spin", "f8", 3),  # VELOCITIES
     ],
@@ -46,11 +47,11 @@ class Readings(NamedTuple):
     """One record."""
     parts: Records
     joints: Records
+    """One for each of the body's `hinges`."""
 
     @classmethod
     def of(cls, body: Body) -> "Readings":
-        count = len(body.parts)
-        return cls(np.zeros(1, _WHOLE), np.zeros(count, _PART), np.zeros(count - 1, _JOINT))
+        return cls(np.zeros(1, _WHOLE), np.zeros(len(body.parts), _PART), np.zeros(len(body.hinges), _JOINT))
 
 
 class Diverged(Exception):

@@ -5,9 +5,10 @@ from typing import Any
 
 import mujoco
 
-from morphogen.creature.body import Body
+from morphogen.creature.body import AXIS_MARKS, Body
 from morphogen.creature.colours import colour_of
 from morphogen.creature.geometry import add
+from morphogen.creature.part import Part
 from morphogen.creature.urdf import joint_name
 
 # MuJoCo's actuator is a spring and a damper, where ours is a rigid speed servo. With this error
@@ -25,28 +26,36 @@ def new_spec() -> Any:
 
 
 def add_parts(spec: Any, body: Body, position: Sequence[float], turn: Sequence[float]) -> list[Any]:
-    """An element for each part, with its capsule and its joint. `turn` is a quaternion that starts with w."""
+    """An element for each part, with its shape and its hinges. `turn` is a quaternion that starts with w."""
     placed: dict[str, tuple[Any, Any]] = {}
     for part in body.parts:
         if joint := part.joint:
             parent, origin = placed[joint.parent]
             element = parent.add_body(pos=add(part.start, origin, -1))
-            element.add_joint(axis=joint.axis, range=(-joint.limit, joint.limit))
+            for axis in joint.axes:
+                element.add_joint(axis=axis, range=(-joint.limit, joint.limit))
         else:
             element = spec.worldbody.add_body(pos=position, quat=turn)
             element.add_freejoint()
-        element.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_CAPSULE,
-            fromto=(0, 0, 0, *add(part.end, part.start, -1)),
-            size=(part.radius, 0, 0),
-            density=body.density,
-        )
+        element.add_geom(density=body.density, **_shape(part))
         placed[part.name] = element, part.start
     return [element for element, _ in placed.values()]
 
 
+def _shape(part: Part) -> dict[str, Any]:
+    kinds = mujoco.mjtGeom
+    if part.shape == "capsule":
+        tip = add(part.end, part.start, -1)
+        return {"type": kinds.mjGEOM_CAPSULE, "fromto": (0, 0, 0, *tip), "size": (part.radius, 0, 0)}
+    centre = add(part.centre, part.start, -1)
+    if part.shape == "sphere":
+        return {"type": kinds.mjGEOM_SPHERE, "pos": centre, "size": (part.radius, 0, 0)}
+    along, across, _ = part.frame
+    return {"type": kinds.mjGEOM_BOX, "pos": centre, "size": part.halves, "xyaxes": (*along, *across)}
+
+
 def to_mjcf(body: Body, name: str, servo_time: float) -> str:
-    """With a free root, a floor, and a position actuator for each joint."""
+    """With a free root, a floor, and a position actuator for each hinge."""
     spec = new_spec()
     spec.modelname = name
     spec.option.timestep = _EXPORTED_TIME_STEP
@@ -63,8 +72,11 @@ def to_mjcf(body: Body, name: str, servo_time: float) -> str:
             label += "_"
         element.name = label
         element.first_geom().rgba = (*colour_of(part), 1)
-        hinge = element.first_joint().name = joint_name(part.name) if part.joint else "root"
-        if joint := part.joint:
+        if (joint := part.joint) is None:
+            element.first_joint().name = "root"
+            continue
+        for own, mark in zip(element.joints, AXIS_MARKS, strict=False):
+            hinge = own.name = joint_name(part.name, mark)
             actuator = spec.add_actuator(
                 name=hinge,
                 target=hinge,

@@ -9,11 +9,12 @@ import numpy as np
 
 from morphogen.compiler import compiled
 from morphogen.creature.brain import CONTROL_HZ
-from morphogen.creature.geometry import Records
+from morphogen.creature.geometry import Records, Vector
+from morphogen.creature.part import Part
 from morphogen.physics import engine
 from morphogen.physics.drag import NO_WATER, water_around
 from morphogen.physics.engine import Diverged, Readings
-from morphogen.physics.mujoco_kernel import CONTACT_FIELDS, DATA_FIELDS, FUNCTIONS, LINK, SETUP, Kernel
+from morphogen.physics.mujoco_kernel import CONTACT_FIELDS, DATA_FIELDS, FUNCTIONS, LINK, MOTOR, SETUP, Kernel
 from morphogen.physics.mujoco_memory import function_address, stop_profiling, struct
 from morphogen.physics.mujoco_model import ROOT_SPEEDS, model_of
 from morphogen.physics.scene import Scene
@@ -42,15 +43,18 @@ class MujocoEngine:
         order = body.depth_first()
         links = np.zeros(len(order), LINK)
         links["part"] = order
-        links["direction"] = [body.parts[index].direction for index in order]
-        links["powered"][1:] = model.dof_frictionloss[ROOT_SPEEDS:] > 0
+        links["directions"] = [_directions(body.parts[index]) for index in order]
+        places = {body.parts[index].name: place for place, index in enumerate(order)}
+        motors = np.zeros(model.nv - ROOT_SPEEDS, MOTOR)
+        motors["hinge"] = np.argsort([places[hinge.part.name] for hinge in body.hinges], kind="stable")
+        motors["powered"] = model.dof_frictionloss[ROOT_SPEEDS:] > 0
         readings, water = Readings.of(body), NO_WATER
         readings.whole["head"] = data.xmat[1].reshape(3, 3).T
         if scene.ground.fluid is not None:
             readings.parts["centre"][order] = data.xipos[1:]
             water = water_around(body, readings.parts, scene.ground.fluid, 1 / physics.hz)
         views = (data.qpos, data.qvel, data.xmat, data.xipos, data.cvel, data.subtree_com, data.xfrc_applied)
-        self.kernel = Kernel(_setup(model, data, scene, physics), links, readings, water, *views)
+        self.kernel = Kernel(_setup(model, data, scene, physics), links, motors, readings, water, *views)
         return readings
 
     def step(self, sliding: bool) -> None:
@@ -58,6 +62,10 @@ class MujocoEngine:
 
     def read(self, wanted: int) -> None:
         _read(self.kernel, wanted)
+
+
+def _directions(part: Part) -> tuple[Vector, ...]:
+    return part.frame[:2] if part.shape == "box" else (part.direction, (0.0, 0.0, 0.0))
 
 
 def _setup(model: Any, data: Any, scene: Scene, physics: Physics) -> Records:

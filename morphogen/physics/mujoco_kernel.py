@@ -43,8 +43,14 @@ SETUP = np.dtype(
 LINK = np.dtype(
     [
         ("part", "i8"),  # its index in the body
+        ("directions", "f8", (2, 3)),  # of its length and its width, at rest
+    ],
+    align=True,
+)
+MOTOR = np.dtype(
+    [
+        ("hinge", "i8"),  # its index in the body
         ("powered", "?"),  # a joint with no torque has no constraint
-        ("direction", "f8", 3),
         ("speed_before", "f8"),
     ],
     align=True,
@@ -55,6 +61,8 @@ class Kernel(NamedTuple):
     setup: Records
     links: Records
     """In the engine's order, which starts with the head."""
+    motors: Records
+    """In the engine's order too."""
     readings: Readings
     water: Water
     # Views of the engine's own arrays, under its names.
@@ -68,18 +76,17 @@ class Kernel(NamedTuple):
 
 
 def _step(world: Any, sliding: bool) -> None:
-    setup, links, joints = world.setup[0], world.links, world.readings.joints
-    for index in range(len(links)):
+    setup, motors, joints = world.setup[0], world.motors, world.readings.joints
+    for index in range(len(world.links)):
         world.readings.parts[index]["touch"] = 0.0
     for substep in range(setup["substeps"]):
         if len(world.water.drags):
             _immerse(world)
         wanted, motor, fastest = floats_at(addresses_at(setup["efc_aref"])[0]), 0, 0.0
-        for index in range(1, len(links)):
-            link = links[index]
-            link["speed_before"] = world.qvel[ROOT_SPEEDS + index - 1]
-            if link["powered"]:
-                error = joints[link["part"] - 1]["target"] - world.qpos[ROOT_POSITIONS + index - 1]
+        for index in range(len(motors)):
+            motors[index]["speed_before"] = world.qvel[ROOT_SPEEDS + index]
+            if motors[index]["powered"]:
+                error = joints[motors[index]["hinge"]]["target"] - world.qpos[ROOT_POSITIONS + index]
                 wanted[motor] += error * setup["gain"]
                 motor, fastest = motor + 1, fastest + abs(error)
         call_step(setup["mj_step2"], (setup["model"], setup["data"]))
@@ -93,9 +100,9 @@ def _step(world: Any, sliding: bool) -> None:
         if substep >= setup["substeps"] - setup["touch_steps"]:
             _read_contacts(world, sliding and substep == setup["substeps"] - 1)
         call_step(setup["mj_step1"], (setup["model"], setup["data"]))
-    for index in range(1, len(links)):
-        joint = joints[links[index]["part"] - 1]
-        joint["angle"], joint["speed"] = world.qpos[ROOT_POSITIONS + index - 1], world.qvel[ROOT_SPEEDS + index - 1]
+    for index in range(len(motors)):
+        joint = joints[motors[index]["hinge"]]
+        joint["angle"], joint["speed"] = world.qpos[ROOT_POSITIONS + index], world.qvel[ROOT_SPEEDS + index]
     head = world.readings.whole[0]["head"]
     for axis in range(3):
         for k in range(3):
@@ -138,9 +145,11 @@ def _read_parts(world: Any) -> None:
         link, body = world.links[index], _HEAD + index
         part = world.readings.parts[link["part"]]
         for k in range(3):
-            along = 0.0
+            along = across = 0.0
             for column in range(3):
-                along += world.xmat[body, 3 * k + column] * link["direction"][column]
+                along += world.xmat[body, 3 * k + column] * link["directions"][0, column]
+                across += world.xmat[body, 3 * k + column] * link["directions"][1, column]
+            part["across"][k] = across
             part["centre"][k], part["axis"][k], part["spin"][k] = world.xipos[body, k], along, world.cvel[body, k]
             part["velocity"][k] = _velocity_at(world.cvel, world.subtree_com, body, world.xipos[body], k)
 
@@ -170,9 +179,9 @@ def _immerse(world: Any) -> None:
 def _meter(world: Any) -> None:
     setup, whole = world.setup[0], world.readings.whole[0]
     torques, motor = floats_at(addresses_at(setup["efc_force"])[0]), 0
-    for index in range(1, len(world.links)):
-        if world.links[index]["powered"]:
-            speed = (world.links[index]["speed_before"] + world.qvel[ROOT_SPEEDS + index - 1]) / 2
+    for index in range(len(world.motors)):
+        if world.motors[index]["powered"]:
+            speed = (world.motors[index]["speed_before"] + world.qvel[ROOT_SPEEDS + index]) / 2
             work = torques[motor] * speed * setup["step_time"]
             whole["work"] += abs(work)
             whole["net_work"] += work

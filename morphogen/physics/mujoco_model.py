@@ -43,7 +43,8 @@ def model_of(scene: Scene, physics: Physics) -> Any:
     position, turn = scene.body_pose
     for part, element in zip(scene.body.parts, add_parts(spec, scene.body, position, _w_first(turn)), strict=True):
         if part.joint:
-            element.first_joint().frictionloss = part.joint.torque
+            for hinge in element.joints:
+                hinge.frictionloss = part.joint.torque
     try:
         return spec.compile()
     except ValueError as error:
@@ -62,7 +63,7 @@ def _set_options(option: Any, scene: Scene, physics: Physics) -> None:
 
 def _tolerance(body: Body) -> float:
     """The engine scales it by the body's mass, so that a heavy body's weak motor could count for nothing."""
-    weakest = min((joint.torque for joint in body.joints if joint.torque), default=math.inf)
+    weakest = min((joint.torque for joint in body.joints if joint.torque and joint.limit), default=math.inf)
     return _TOLERANCE * min(1.0, _KILOGRAMS_PER_SQUARED_TORQUE * weakest**2 / body.mass)
 
 

@@ -57,9 +57,9 @@ class Scene:
         """How far the body's foremost point lies ahead of the start of its head."""
         origin, cos, sin = self.body.parts[0].start, math.cos(self.heading), math.sin(self.heading)
         return max(
-            (end[0] - origin[0]) * cos - (end[1] - origin[1]) * sin + part.radius
-            for part in self.body.parts
-            for end in (part.start, part.end)
+            (point[0] - origin[0]) * cos - (point[1] - origin[1]) * sin + margin
+            for points, margin in (part.hull for part in self.body.parts)
+            for point in points
         )
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from morphogen.creature.body import Name
 from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.part import Name
 from morphogen.schema import AnyCase, Settings
 
 MIN_HZ = 60

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import astuple, replace
 from typing import Any, TypeVar
 
-from morphogen.creature.controller import MOTOR, RHYTHM, Connection, Controller, Neuron, motor_names
+from morphogen.creature.controller import RHYTHM, Connection, Controller, Neuron, is_motor, motor_names
 from morphogen.creature.robot import Creature, Inviable
 from morphogen.creature.senses import observation_names
 
@@ -36,7 +36,7 @@ def with_edits(mutant: Creature, actual: Controller, grown: Controller) -> Creat
     body, theirs = mutant.body, mutant.controller
     motors = set(motor_names(body))
     neurons = _merged(actual.neurons, grown.neurons, theirs.neurons, lambda neuron: neuron.name)
-    neurons = [each for each in neurons if each.name in motors or not each.name.endswith(f"/{MOTOR}")]
+    neurons = [each for each in neurons if each.name in motors or not is_motor(each.name)]
     targets = {neuron.name for neuron in neurons}
     sources = {RHYTHM, *observation_names(body), *targets}
     links = _merged(

@@ -45,6 +45,8 @@ class Generation:
     genes: int
     """Of its fittest member, like `links`."""
     links: int
+    growth: tuple[int, ...]
+    """That member's line of descent: its founder's links, and each later count."""
     seconds: float
     generations_left: int
 
@@ -72,11 +74,20 @@ def advance(folder: Path, experiment: Experiment, evaluator: Evaluator, on_gener
         spent += seconds
         stopped = bool(experiment.stop.reached(scored.best, spent))
         if on_generation:
-            sizes = max(scored.results, key=lambda result: result.individual.standing).descriptors
+            fittest = max(scored.results, key=lambda result: result.individual.standing)
             left = 0 if stopped else experiment.generations - ledger.generation
-            genes, links = int(sizes["genes"]), int(sizes["links"])
+            genes, links = int(fittest.descriptors["genes"]), int(fittest.descriptors["links"])
+            with reading(folder) as database:
+                growth = tuple(step["links"] for step in queries.lineage(database, fittest.individual.id)) or (links,)
             on_generation(
-                Generation(**checkpoint.history(), genes=genes, links=links, seconds=seconds, generations_left=left)
+                Generation(
+                    **checkpoint.history(),
+                    genes=genes,
+                    links=links,
+                    growth=growth,
+                    seconds=seconds,
+                    generations_left=left,
+                )
             )
     scribe.catch_up()
     with reading(folder) as database:

@@ -110,6 +110,7 @@ class Run:
         with reading(self.folder) as database:
             history, champion = queries.history(database), current_champion(database)
             settings, screen = load_settings(database)[-1].experiment, queries.screen_record(database)
+            lineage = queries.lineage(database, champion.individual) if champion else []
             stops = limits_reached(database, StopSettings(**settings.get("stop", {})))
         agreements = [row["agreement"] for row in history if row["agreement"] is not None]
         screen |= {
@@ -128,6 +129,7 @@ class Run:
             "history": history,
             "screen": screen if screen["shared_trials"] else None,
             "champion": champion and _describe(champion),
+            "lineage": lineage,
         }
 
     def changes(self) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
-from morphogen.creature.body import Name
+from morphogen.creature.part import Name
 from morphogen.neat.breeding import Birth
 from morphogen.neat.encoding import Packed
 from morphogen.neat.individual import Individual
@@ -39,6 +39,8 @@ class Result(NamedTuple):
     """`genes`, `links` and `limbs`."""
     separations: Sequence[Separation] = ()
     """From each of the search's `landmarks`."""
+    plan: int = 0
+    """Equal for bodies with the same parts, shapes and kinds of joint; 0 if nothing grew."""
 
 
 class Genomes(Protocol):

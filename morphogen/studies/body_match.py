@@ -8,11 +8,12 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator
 
-from morphogen.creature.body import Body, Part
+from morphogen.creature.body import Body
 from morphogen.creature.geometry import add
+from morphogen.creature.part import Part
 from morphogen.creature.robot import Robot, robot_json
 from morphogen.encodings.developmental.anatomy import grow_body
-from morphogen.encodings.developmental.condition import MAX_DEPTH, MAX_SEGMENTS, PLACES, Condition
+from morphogen.encodings.developmental.condition import EVERYWHERE, MAX_DEPTH, MAX_SEGMENTS, PLACES, Condition
 from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
 from morphogen.encodings.developmental.expression import Expression
 from morphogen.encodings.developmental.founders import founder
@@ -24,14 +25,19 @@ from morphogen.errors import InputError
 from morphogen.neat.markings import Markings
 from morphogen.neat.population import Population, initial_state
 from morphogen.outputs import store_files
+from morphogen.runs.migration import FORMAT_1_MUTATION
 from morphogen.schema import Settings, Share, merge
 from morphogen.seeds import Rng, Stream, random_stream
 from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE, PlainProblem, Result, ranked_generations
 
 _THEME = {"sweep": Range(-0.3, 0.3), "droop": Range(0.0, 0.7)}
 _DRAWS = 1000
-# Founders of many plans, so that the target's is not given away.
-_DEFAULTS = {"founders": {"segments": (2, 6), "limb_parts": (1, 3)}, "mutation": {"refine_step": 0.025}}
+# Founders of many plans, so that the target's is not given away; and copies that divide territories, but add no part.
+_DEFAULTS = {
+    "founders": {"segments": (2, 6), "limb_parts": (1, 3)},
+    "mutation": FORMAT_1_MUTATION,
+    "encoding": {"max_genes": 64},
+}
 
 
 class Target(Settings):
@@ -47,7 +53,9 @@ class Target(Settings):
 
 class _BodyEncoding(DevelopmentalEncoding):
     def found(self, markings: Markings, rng: Rng) -> Genome:
-        return founder(self.founders, self.ranges, markings, rng, ("segment", "limb"))
+        segment, limb, *rest = founder(self.founders, self.ranges, markings, rng, ("segment", "limb"))
+        # A segment that a shifted condition adds is to have limbs too.
+        return segment, replace(limb, condition=replace(limb.condition, trunk=EVERYWHERE)), *rest
 
 
 class BodyMatch(PlainProblem):

@@ -22,7 +22,7 @@ from morphogen.runs.provenance import describe_plugins
 from morphogen.runs.repeat import plugin_options, set_options
 from morphogen.runs.store.database import exclusive, is_run
 from morphogen.schema import flatten, to_data
-from morphogen.studies.folder import load_result, run_folder, settle_conditions
+from morphogen.studies.folder import borrow_runs, load_result, run_folder, settle_conditions
 from morphogen.studies.plot import study_plot
 from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE
 from morphogen.studies.runs import run_missing
@@ -52,11 +52,15 @@ def compare(
     *,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    reuse: PathLike | None = None,
     force: bool = False,
     workers: Workers = None,
     scheduler: str | None = None,
 ) -> dict[str, Any]:
-    """Run what is missing of a study in the folder `out`, from the seed `seed` on, and return its summary."""
+    """Run what is missing of a study in the folder `out`, from the seed `seed` on, and return its summary.
+
+    `reuse` is the folder of another study. Its runs with the same settings and seed are copied, and not run again.
+    """
     folder = as_path(out)
     with writing(force) as outputs:
         loaded = load_study(study, settings)
@@ -67,10 +71,14 @@ def compare(
             problem.runner()
         if is_run(folder):
             raise InputError(f"{folder}: holds a run; give the study a folder of its own")
+        if reuse is not None and not (as_path(reuse) / "runs").is_dir():
+            raise InputError(f"--reuse {reuse}: holds no study; give a folder that `compare` made")
         for name, kind in _KINDS.items():
             outputs.claim(folder / name, kind)
         with evaluator_for(workers, scheduler) as evaluator, exclusive(folder):
             loaded = settle_conditions(loaded, folder)
+            if reuse is not None:
+                borrow_runs(loaded, seeds, folder, as_path(reuse))
             run_missing(loaded, seeds, folder, evaluator)
         results = {name: [load_result(run_folder(folder, name, each)) for each in seeds] for name in loaded.conditions}
         summary = summarise_study(loaded, results)

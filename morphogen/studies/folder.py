@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,18 @@ def settle_conditions(study: Study, folder: Path) -> Study:
                 file.unlink(missing_ok=True)
         store_files({path: json.dumps(record, indent=1)})
     return replace(study, conditions=conditions)
+
+
+def borrow_runs(study: Study, seeds: range, folder: Path, lender: Path) -> None:
+    """Copy the finished runs of another study's folder that this one would only repeat, whatever their name there."""
+    records = {path.parent: read_json(path) for path in sorted(lender.glob(f"runs/*/{_SETTINGS_FILE}"))}
+    for name in study.conditions:
+        own = read_json(condition_folder(folder, name) / _SETTINGS_FILE)
+        for source, seed in product((place for place, record in records.items() if record == own), seeds):
+            theirs, ours = source / f"seed{seed}", run_folder(folder, name, seed)
+            if (theirs / RESULT_FILE).exists() and not ours.exists():
+                files = sorted(filter(Path.is_file, theirs.iterdir()), key=lambda path: path.name == RESULT_FILE)
+                store_files({ours / path.name: path.read_bytes() for path in files})
 
 
 def _holds_work(condition: Path) -> bool:

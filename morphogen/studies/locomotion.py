@@ -1,8 +1,11 @@
 """Evolving creatures as a study's problem. Each run is an ordinary one, which every command can open."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
+
+from pydantic import Field
 
 from morphogen.creature.robot import robot_json
 from morphogen.errors import InputError
@@ -12,57 +15,75 @@ from morphogen.registry import Plugin
 from morphogen.runs.contracts import check_plugins
 from morphogen.runs.evolve import evolve, resume
 from morphogen.runs.migration import FORMAT_1_DEFAULTS, stored_format_1, without_retired
+from morphogen.runs.run import Run
 from morphogen.runs.settings import Experiment
 from morphogen.runs.store.database import is_run
-from morphogen.schema import flatten, to_data
+from morphogen.schema import Settings, flatten, from_data, to_data
 from morphogen.studies.problem import CHAMPION_FILE, Problem, Result, Runner
+from morphogen.tasks.rules import plugins_of
+from morphogen.tasks.task import Task, load_task
 
 _DECIDED = {"seed": "give the first with --seed", "generations": "set the study's evaluations"}
+# The champion of the first task is of no interest.
+_NO_FINALS = {"finalists": 1, "held_out_trials": 1, "verify_trials": 0}
+
+
+class Change(Settings):
+    """A change of task in mid-run. The score is on the new task."""
+
+    task: Task
+    """A bundled task's name, or a task file."""
+    after: float = Field(default=0.5, gt=0, lt=1)
+    """Share of the generations that go to the first task."""
 
 
 class Locomotion(Problem):
     format_1_defaults: ClassVar[dict[str, Any]] = FORMAT_1_DEFAULTS
 
     experiment: Experiment
+    change: Change | None = None
 
     @classmethod
     def of(cls, changes: Mapping[str, Any], source: object) -> Self:
         for key, instead in _DECIDED.items():
             if key in changes:
                 raise InputError(f"{source}: a study decides '{key}' for all its runs; remove it, and {instead}")
-        return cls(experiment=Experiment().changed(without_retired(changes), source))
+        tables = without_retired(changes)
+        change = tables.pop("change", None)
+        if isinstance(change, dict) and isinstance(change.get("task"), str | os.PathLike):
+            change["task"] = load_task(change["task"])
+        return cls(experiment=Experiment().changed(tables, source), change=_change(change, source))
 
     @classmethod
     def stored(cls, data: Mapping[str, Any], source: object, format_1: bool) -> Self:
         chosen = {key: value for key, value in data.get("experiment", {}).items() if key not in _DECIDED}
-        return cls(experiment=Experiment.stored(stored_format_1(chosen) if format_1 else chosen, source))
+        experiment = Experiment.stored(stored_format_1(chosen) if format_1 else chosen, source)
+        return cls(experiment=experiment, change=_change(data.get("change"), source))
 
     @property
     def size(self) -> int:
         return self.experiment.population.size
 
     def plugins(self) -> list[Plugin]:
-        return self.experiment.plugins()
+        return self.experiment.plugins() + (plugins_of(self.change.task) if self.change else [])
 
     def runner(self) -> Runner:
         self.experiment.check_runnable()
+        if self.change:
+            self.experiment.changed({"task": self.change.task}).check_runnable()
         check_plugins(self.experiment)
-        plugins, settings, encoding = self.plugins(), to_data(self.experiment), self.experiment.bound_encoding()
+        plugins, settings, encoding = self.plugins(), to_data(self), self.experiment.bound_encoding()
 
         def run(seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
             for plugin in plugins:
                 plugin.install()
             encoding.install()
-            return Locomotion(experiment=Experiment.stored(settings, folder)).run(seed, generations, folder, checkpoint)
+            return Locomotion.stored(settings, folder, format_1=False).run(seed, generations, folder, checkpoint)
 
         return run
 
     def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
-        if is_run(folder):
-            run = resume(folder, workers=0, on_generation=lambda _: checkpoint())
-        else:
-            experiment = self.experiment.changed({"seed": seed, "generations": generations})
-            run = evolve(experiment, folder, workers=0, on_generation=lambda _: checkpoint())
+        run = self._evolve(seed, generations, folder, checkpoint)
         summary = run.summary()
         store_files({folder / CHAMPION_FILE: robot_json(run.champion())})
         champion = summary["champion"]
@@ -74,3 +95,19 @@ class Locomotion(Problem):
         return Result(
             seed, champion["fitness"], summary["evaluations"], solved, curve, measures | flatten(mechanism(run))
         )
+
+    def _evolve(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Run:
+        options: dict[str, Any] = {"workers": 0, "on_generation": lambda _: checkpoint()}
+        first = self.experiment.changed({"seed": seed, "generations": generations})
+        if self.change:
+            until = min(round(self.change.after * generations), generations - 1)
+            first = first.changed({"generations": until, "selection": _NO_FINALS})
+        run = resume(folder, **options) if is_run(folder) else evolve(first, folder, **options)
+        if self.change and run.generations() < generations:
+            settings = {"task": self.change.task, "selection": to_data(self.experiment.selection)}
+            run = resume(folder, generations, settings=settings, **options)
+        return run
+
+
+def _change(table: object, source: object) -> Change | None:
+    return None if table is None else from_data(Change, table, source, "change")

@@ -80,6 +80,8 @@ def load_study(study: PathLike, settings: Mapping[str, Any] | None = None) -> St
             f"{source}: evaluations = {file.evaluations}: all conditions must spend the same in whole generations; "
             f"give a multiple of {' and '.join(map(str, sorted(sizes)))}, or change population.size"
         )
+    if min(budgets) < 2 * max(sizes) and any(getattr(problem, "change", None) for problem in conditions.values()):
+        raise InputError(f"{source}: a change of task needs two generations; raise evaluations to {2 * max(sizes)}")
     return Study(path.stem, file.description, file.problem, file.seeds, budgets.pop(), conditions, overrides)
 
 
@@ -91,6 +93,8 @@ def _overrides(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         if "name" in task:
             names = task["name"] if isinstance(task["name"], list) else [task["name"]]
             task["name"] = [(find_task(name, folder) or name) if isinstance(name, str) else name for name in names]
+    if isinstance(change := tables.get("change"), dict) and isinstance(name := change.get("task"), str):
+        change["task"] = find_task(name, folder) or name
     return tables
 
 

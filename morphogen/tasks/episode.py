@@ -80,7 +80,7 @@ class Episode:
         # Sliding is costly to read. Random moments give a gait no fixed beat to hide from.
         state.plan["inspected"] = rng.random(self.length + 1) < _SHARE_INSPECTED
         posture = rng.uniform(-task.start.posture, task.start.posture, len(state.commands))
-        self.readings.joints["target"] = state.members["limit"][1:] * posture
+        self.readings.joints["target"] = state.limits * posture
 
         kernel = getattr(engine, "kernel", None)
         self._play = play if kernel is None else play_compiled
@@ -94,13 +94,13 @@ class Episode:
         members = np.zeros(len(body.parts), arrays.MEMBER)
         members["share"] = masses / masses.sum()
         members["half_length"] = [part.length / 2 for part in body.parts]
-        members["limit"][1:] = [joint.limit for joint in body.joints]
         return State(
             readings,
             np.zeros(1, arrays.COURSE),
             np.array([tuple(starts)], arrays.COLUMNS),
             *goal,
             members,
+            limits=np.array([hinge.joint.limit for hinge in body.hinges], float),
             observation=np.zeros(width),
             commands=np.zeros(len(readings.joints)),
             plan=np.zeros(rows, arrays.PLAN),

@@ -50,7 +50,6 @@ MEMBER = np.dtype(
     [
         ("share", "f8"),  # of the body's mass
         ("half_length", "f8"),
-        ("limit", "f8"),  # of its joint
         ("ends", "f8", (2, 2)),  # x and y of each at the last sample
         ("advance", "f8", 2),  # of each end toward the goal
     ]
@@ -67,6 +66,8 @@ class State(NamedTuple):
     bearings: Floats
     members: Records
     """One for each part."""
+    limits: Floats
+    """One for each hinge."""
     observation: Floats
     commands: Floats
     plan: Records

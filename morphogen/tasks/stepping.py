@@ -53,7 +53,7 @@ def _begin_step(state: State, circuit: Circuit) -> int:
         think(circuit, state.observation, state.commands)
     for index in range(len(joints)):
         command = min(max(state.commands[index], -1.0), 1.0)
-        change = command * state.members[index + 1]["limit"] - joints[index]["target"]
+        change = command * state.limits[index] - joints[index]["target"]
         joints[index]["target"] += min(max(change, -course["slew"]), course["slew"])
     return _STEP_AND_INSPECT if state.plan[course["step"]]["inspected"] else _STEP
 
@@ -175,7 +175,7 @@ def _sense(state: State) -> None:
     observation[column["goal_ahead"]] = _dot(head[_FORWARD], goal)
     observation[column["goal_left"]] = _dot(head[_LEFT], goal)
     for index in range(len(readings.joints)):
-        observation[column["angle"] + index] = readings.joints[index]["angle"] / state.members[index + 1]["limit"]
+        observation[column["angle"] + index] = readings.joints[index]["angle"] / state.limits[index]
         observation[column["speed"] + index] = readings.joints[index]["speed"] / SPEED_SENSE_RANGE
     for index in range(len(readings.parts)):
         observation[column["touch"] + index] = readings.parts[index]["touch"]

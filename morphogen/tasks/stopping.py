@@ -10,11 +10,11 @@ from morphogen.tasks.state import STEPS_BETWEEN_SAMPLES
 
 NOTHING, BY_PACE, BY_SPEED, BY_HEIGHT = range(4)
 
-# At each time in s, the share of the bar that a forecast by pace must reach. The early ones are lenient,
-# because a new gait with long strides can take two seconds to get going.
-_NEEDED_BY_PACE = {0.8: 0.3, 1.2: 0.65, 1.6: 0.85, 2.2: 0.97, 3.0: 1.0}
+# At each time in s, the share of the bar that a forecast by pace must reach. They are lenient: a gait with
+# long strides can take two seconds to get going, and the best children are often a little worse than their parents.
+_NEEDED_BY_PACE = {0.8: 0.15, 1.2: 0.33, 1.6: 0.43, 2.2: 0.55, 3.0: 0.7}
 # Other forecasts are rougher. At each share of the episode, the share of the bar that they must reach.
-_NEEDED_OTHERWISE = {1 / 6: 0.15, 1 / 3: 0.55, 2 / 3: 0.8}
+_NEEDED_OTHERWISE = {1 / 6: 0.08, 1 / 3: 0.3, 2 / 3: 0.5}
 
 
 def forecast_method(forecast: Forecast, even_course: bool) -> int:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from morphogen.arguments import checked
 from morphogen.bundled import bundled
-from morphogen.creature.body import Name
+from morphogen.creature.part import Name
 from morphogen.errors import InputError, suggest
 from morphogen.files import PathLike, as_path, check_format, read_toml
 from morphogen.schema import AnyCase, Ascending, Settings, from_data, merge, to_data

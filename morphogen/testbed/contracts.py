@@ -68,7 +68,7 @@ def check_brain(make: BrainMaker, robot: RobotLike = "quadruped") -> None:
     with blamed_on("brain", name, "__init__"):
         brain = make(loaded.body, loaded.controller)
     check_methods(brain, "brain", name, {"step": "observation", "vector": "", "with_vector": "vector"})
-    first, joints = commands(brain), len(loaded.body.joints)
+    first, joints = commands(brain), len(loaded.body.hinges)
     if first.shape != (_STEPS, joints) or not (np.abs(first) <= 1).all():
         raise broken("brain", name, "step", f"returned {first[-1]!r:.80}", f"{joints} numbers from -1 to 1")
     if not np.array_equal(first, commands(make(loaded.body, loaded.controller))):

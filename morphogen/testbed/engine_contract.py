@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from morphogen.arguments import checked
-from morphogen.creature.body import Body, Joint, Part
+from morphogen.creature.body import Body
 from morphogen.creature.brain import CONTROL_STEP
+from morphogen.creature.part import Joint, Part
 from morphogen.physics.engine import CLEARANCE, PENETRATION, POSES, VELOCITIES, Engine, Readings
 from morphogen.physics.engines import engine_named
 from morphogen.physics.ground import Block, Ground
@@ -58,7 +59,7 @@ def after(engine: Engine, scene: Scene, steps: int, targets: Any = 0.0, hz: int 
 
 def _motors(engine: Engine) -> Iterator[Finding]:
     weak = with_arm(0.01)
-    mass, _, across = weak.parts[1].mass_and_inertia(weak.density)
+    mass, _, across, _ = weak.parts[1].mass_and_inertia(weak.density)
     inertia = across + mass * (_ARM_LENGTH / 2) ** 2
     for hz in (120, 240, 480):
         whole, _, joints = after(engine, Scene(weak, Ground(), height=ALOFT, metered=True), 6, 1.0, hz)
@@ -107,7 +108,7 @@ def _ground(engine: Engine) -> Iterator[Finding]:
 
 def _order(engine: Engine) -> Iterator[Finding]:
     body = load_robot("champion-flat").body
-    scene, targets = Scene(body, Ground(), height=ALOFT), np.linspace(-0.05, 0.05, len(body.joints))
+    scene, targets = Scene(body, Ground(), height=ALOFT), np.linspace(-0.05, 0.05, len(body.hinges))
     parts = after(engine, scene, 0).parts
     middles = np.array([np.add(part.start, part.end) / 2 for part in body.parts])
     yield "the parts' centres, in the body's order", parts["centre"] - parts["centre"][0], middles - middles[0], 1e-4

@@ -95,8 +95,8 @@ def _controller_json(robot: Robot, body: Body) -> str:
     links = circuit.links.tolist()
     document = {
         "format": CONTROLLER_FORMAT,
-        "joints": [joint_name(part.name) for part in body.parts[1:]],
-        "limits": [joint.limit for joint in body.joints],
+        "joints": [joint_name(hinge.part.name, hinge.mark) for hinge in body.hinges],
+        "limits": [hinge.joint.limit for hinge in body.hinges],
         "speed_range": SPEED_SENSE_RANGE,
         "joint_speed": physics.joint_speed,
         "servo_time": physics.servo_time,

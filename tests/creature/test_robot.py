@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import morphogen as mg
-from morphogen.creature.body import Body, Joint, Part
+from morphogen.creature.body import Body
 from morphogen.creature.controller import Connection, Controller, Neuron
 from morphogen.creature.geometry import segment_distance
 from morphogen.creature.network import Network
+from morphogen.creature.part import Joint, Part
 from morphogen.creature.senses import SENSES, observation_names
 from morphogen.creature.urdf import to_urdf
 from morphogen.encodings.developmental.genes import Sense

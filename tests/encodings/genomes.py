@@ -16,7 +16,14 @@ from morphogen.neat.markings import Markings
 
 SETTINGS = EncodingSettings(max_links=60)
 RESTLESS = MutationSettings(
-    add_random=0.2, connect=0.2, add_neuron=0.1, change_digits=0.1, delete=0.02, duplicate_cluster=0.1, asymmetry=True
+    shift_condition=0.1,
+    add_random=0.2,
+    connect=0.2,
+    add_neuron=0.1,
+    change_digits=0.1,
+    delete=0.02,
+    duplicate_cluster=0.1,
+    asymmetry=True,
 )
 LEG = Limb(length=0.15, radius=0.02, sweep=0.0, droop=0.5, hinge=0.0, twist=1.5)
 HEXAPOD = (
@@ -33,7 +40,7 @@ def evolved(draw):
     rng, markings = np.random.default_rng(draw(st.integers(0, 2**32))), Markings()
     encoding = DevelopmentalEncoding(SETTINGS, RESTLESS, FounderSettings())
     genome = encoding.found(markings, rng)
-    for _ in range(draw(st.integers(0, 15))):
+    for _ in range(draw(st.integers(0, 25))):
         markings.start_generation()
         genome, _ = encoding.mutate(genome, markings, rng)
     return genome

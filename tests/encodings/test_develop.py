@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 
-from morphogen.creature.body import overlap_in
+from morphogen.creature.overlap import overlap_in
 from morphogen.creature.robot import Robot
 from morphogen.encodings.developmental.condition import Condition
 from morphogen.encodings.developmental.develop import Inviable, develop
@@ -147,7 +147,12 @@ def test_every_genome_grows_a_valid_robot_within_the_envelope_or_says_why_not(en
     made = (*robot.body.parts, *robot.controller.neurons, *robot.controller.connections)
     assert {item.gene for item in made} <= {gene.marking for gene in genome}
     for part in robot.body.parts[1:]:
-        assert part.joint.limit == 1.1
-        assert part.joint.torque == pytest.approx((750 if part.trunk else 1500) * math.pi * part.radius**2)
-        assert part.trunk or (0.0799 < part.length < 0.2801 and 0.02 <= part.radius <= 0.03)
+        longest, thickest = (0.3, 0.05) if part.trunk else (0.28, 0.03)
+        heaviest = replace(part, start=(0, 0, 0), end=(longest, 0, 0), radius=thickest, shape="capsule", width=None)
+        assert part.mass_and_inertia(1)[0] <= heaviest.mass_and_inertia(1)[0] * (1 + 1e-9)
+        assert part.length < longest + 1e-9
+        assert part.joint.limit <= 1.1
+        strongest = (750 if part.trunk else 1500) * min(part.cross_section, math.pi * thickest**2)
+        assert part.joint.torque <= strongest * (1 + 1e-9)
+        assert part.shape != "capsule" or not part.joint.limit or part.joint.torque == pytest.approx(strongest)
     assert rollout(job(robot, hz=120, duration=0.1, settle=0), engine).status == "ok"

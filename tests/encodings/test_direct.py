@@ -45,7 +45,9 @@ def numbers(creature):
 
 @given(st.integers(0, 2**32))
 def test_a_genome_spelt_out_grows_the_same_creature(seed):
-    rates = MutationSettings(change_digits=0, connect=0.3, add_neuron=0.1, asymmetry=False)
+    rates = MutationSettings(
+        duplicate_digit=0, duplicate_limb=0, duplicate_midline=0, connect=0.3, add_neuron=0.1, asymmetry=False
+    )
     *_, (_, genome, _) = lineage(DevelopmentalEncoding(SHARED, rates, FounderSettings()), seed, 8)
     direct = spell_out(genome, SHARED, Markings())
     assert numbers(develop(direct, DIRECT)) == pytest.approx(numbers(develop(genome, SHARED)))

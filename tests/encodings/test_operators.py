@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 
 from morphogen.creature.robot import Heredity
 from morphogen.encodings.bound import BoundEncoding
+from morphogen.encodings.developmental.copying import Copier
 from morphogen.encodings.developmental.develop import develop, express
 from morphogen.encodings.developmental.duplicate import draw_sources, duplicate, in_scope
 from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
 from morphogen.encodings.developmental.genes import markings_of, role
 from morphogen.encodings.developmental.perturb import perturb, refine
 from morphogen.encodings.developmental.settings import FounderSettings, MutationSettings
-from morphogen.encodings.developmental.traits import Range, trait_ranges
+from morphogen.encodings.developmental.traits import Range, free_traits, trait_ranges
 from morphogen.encodings.settings import EncodingSettings
 from morphogen.neat.alignment import crossover
 from morphogen.neat.markings import Markings
@@ -22,6 +23,8 @@ from morphogen.neat.population import Population, initial_state
 from morphogen.neat.settings import PopulationSettings
 from tests.encodings.genomes import HEXAPOD, RESTLESS, SETTINGS, evolved, genomes, phenotype
 
+RANGES = trait_ranges(SETTINGS)
+EXACT = {"refine_step": 0.0, "refine_scatter": 0.0, "refine_diverge": 0.0}
 SEEDS = st.integers(0, 2**32)
 next_marking = BoundEncoding(SETTINGS, {"mutation": RESTLESS, "founders": FounderSettings()}).next_marking
 
@@ -30,15 +33,18 @@ def duplicated(genome, gene, scope="gene", seed=0, markings=None, **settings):
     expression = express(genome, SETTINGS)
     sources = in_scope(genome, gene, scope, expression)
     markings = markings or Markings(next_marking(genome))
-    return duplicate(genome, sources, expression, MutationSettings(**settings), markings, np.random.default_rng(seed))
+    rates, rng = MutationSettings(**settings), np.random.default_rng(seed)
+    return duplicate(genome, sources, expression, rates, Copier(genome, rates.copies, RANGES, markings, rng), rng)
 
 
 @pytest.mark.parametrize("scope", ["gene", "cluster", "genome"])
-@given(genome=genomes(), seed=SEEDS, divide=st.booleans(), asymmetry=st.booleans(), data=st.data())
-def test_duplication_is_neutral_and_stays_so_through_crossover(scope, genome, seed, divide, asymmetry, data):
+@given(genome=genomes(), seed=SEEDS, divide=st.booleans(), asymmetry=st.booleans(), tied=st.booleans(), data=st.data())
+def test_duplication_is_neutral_and_stays_so_through_crossover(scope, genome, seed, divide, asymmetry, tied, data):
     before = phenotype(develop(genome, SETTINGS))
     gene = data.draw(st.sampled_from(genome))
-    child, mutation = duplicated(genome, gene, scope, seed, divide=divide, asymmetry=asymmetry)
+    child, mutation = duplicated(
+        genome, gene, scope, seed, divide=divide, asymmetry=asymmetry, copies="tied" if tied else "free"
+    )
     assert phenotype(develop(child, SETTINGS)) == before
 
     copies = child[len(genome) :]
@@ -61,7 +67,7 @@ def test_scopes_copy_one_gene_its_cluster_or_all():
 @given(SEEDS)
 def test_after_dividing_both_genes_are_expressed_and_can_diverge(seed):
     child, _ = duplicated(HEXAPOD, HEXAPOD[1], seed=seed)
-    copy = replace(child[-1], effect=replace(child[-1].effect, length=0.1))
+    copy = replace(child[-1], effect=replace(child[-1].effect, length=-0.05))
     limbs = [part for part in develop((*HEXAPOD, copy), SETTINGS).body.parts if not part.trunk]
     assert {(part.gene, round(part.length, 6)) for part in limbs} == {(2, 0.15), (6, 0.1)}
 
@@ -75,7 +81,12 @@ def drawn(genome, scope="gene", seed=0, **settings):
 @given(genome=genomes(), seed=SEEDS, asymmetry=st.booleans())
 def test_evolution_copies_only_genes_that_can_divide(scope, genome, seed, asymmetry):
     sources = drawn(genome, scope, seed, asymmetry=asymmetry)
-    options = MutationSettings(asymmetry=asymmetry), Markings(next_marking(genome)), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
+    options = (
+        MutationSettings(asymmetry=asymmetry),
+        Copier(genome, "tied", RANGES, Markings(next_marking(genome)), rng),
+        rng,
+    )
     child, mutation = duplicate(genome, sources, express(genome, SETTINGS), *options)
     assert {*mutation.genes, *mutation.sources} <= express(child, SETTINGS).territories.keys()
 
@@ -95,7 +106,7 @@ def test_refining_averages_near_values_the_short_way_round_and_ignores_far_ones(
         return replace(HEXAPOD[1], effect=replace(HEXAPOD[1].effect, **traits))
 
     others = [limb(length=0.16, hinge=-3.0), limb(length=0.17, hinge=0.0), limb(length=0.28, hinge=1.0)]
-    mean = refine(limb(length=0.15, hinge=2.9), others, trait_ranges(SETTINGS), 0.0, np.random.default_rng(0))
+    mean = refine(limb(length=0.15, hinge=2.9), others, RANGES, MutationSettings(**EXACT), np.random.default_rng(0))
     assert (mean.effect.length, mean.effect.hinge) == pytest.approx((0.16, (2.9 - 3.0 + 2 * np.pi) / 2))
     assert (mean.marking, mean.condition) == (HEXAPOD[1].marking, HEXAPOD[1].condition)
 
@@ -103,7 +114,7 @@ def test_refining_averages_near_values_the_short_way_round_and_ignores_far_ones(
 @pytest.mark.parametrize(("relatives", "same"), [(0, True), (5, False)])
 def test_a_refined_child_keeps_its_parents_genes_and_draws_on_relatives(relatives, same):
     settings = PopulationSettings(size=20, threshold=1e6, survival=1, refine=1, relatives=relatives, stride=0)
-    encoding = DevelopmentalEncoding(SETTINGS, RESTLESS.model_copy(update={"refine_step": 0.0}), FounderSettings())
+    encoding = DevelopmentalEncoding(SETTINGS, RESTLESS.model_copy(update=EXACT), FounderSettings())
     encoding.found = lambda markings, rng: tuple(
         encoding.refine(gene, [], rng) for gene in encoding.mutate(HEXAPOD, markings, rng)[0]
     )
@@ -127,23 +138,24 @@ def test_equal_duplications_share_a_marking_and_different_ones_do_not():
     assert len(copies) == len({copy.marking for copy in copies}) == len({copy.condition for copy in copies}) == 6
 
 
-def test_a_marking_means_one_role_and_one_source_in_a_whole_search():
+def test_a_marking_means_one_role_in_a_whole_search():
     settings = PopulationSettings(size=30)
     search = Population(
-        DevelopmentalEncoding(EncodingSettings(max_genes=14), RESTLESS, FounderSettings()),
+        DevelopmentalEncoding(EncodingSettings(max_genes=24), RESTLESS, FounderSettings()),
         settings,
         initial_state(settings, 0),
     )
     meanings, operators = defaultdict(set), set()
     for _ in range(25):
         for individual in search.ask():
-            assert len(Heredity(individual.genome, SETTINGS).genes) <= 14
+            assert len(Heredity(individual.genome, SETTINGS).genes) <= 24
             operators |= {mutation.operator for mutation in individual.mutations}
             for gene in individual.genome:
-                meanings[gene.marking].add((role(gene.effect), gene.source))
+                meanings[gene.marking].add(role(gene.effect))
         search.tell([individual.id % 5 for individual in search.ask()])
     assert {len(meaning) for meaning in meanings.values()} == {1}
-    assert operators == {
+    assert operators >= {
+        *("duplicate_segment", "duplicate_tip", "diverge", "prune", "change_joint", "change_shape"),
         *("duplicate", "add_random", "delete", "connect", "add_neuron"),
         *("shift_condition", "change_digits", "perturb", "refine"),
     }
@@ -155,19 +167,19 @@ def test_perturbation_changes_only_the_genes_that_it_names_and_keeps_them_in_ran
     child, mutation = perturb(genome, genome, ranges, MutationSettings(), np.random.default_rng(seed))
     assert {new.marking for old, new in zip(genome, child, strict=True) if old != new} <= set(mutation.genes)
     for gene in child:
-        assert all(
-            span.low <= getattr(gene.effect, name) <= span.high for name, span in ranges[gene.effect.kind].items()
-        )
+        for name, span in free_traits(gene, ranges).items():
+            before = getattr(next(old for old in genome if old.marking == gene.marking).effect, name)
+            assert getattr(gene.effect, name) == before or span.low <= getattr(gene.effect, name) <= span.high
 
 
-def test_founders_are_minimal_and_viable_and_differ_in_size():
+def test_large_founders_have_the_same_six_genes_and_differ_in_size():
     encoding, markings, rng = (
         DevelopmentalEncoding(SETTINGS, MutationSettings(), FounderSettings(segments=(2, 6), limb_parts=(1, 3))),
         Markings(),
         np.random.default_rng(0),
     )
     founders = [encoding.found(markings, rng) for _ in range(50)]
-    assert {tuple(gene.marking for gene in genome) for genome in founders} == {(1, 2, 3, 4, 5)}
+    assert {tuple(gene.marking for gene in genome) for genome in founders} == {(1, 2, 3, 4, 5, 6)}
     assert len({len(develop(genome, SETTINGS).body.parts) for genome in founders}) >= 8
 
 
@@ -189,4 +201,14 @@ def test_founders_of_a_fixed_length_line_up_gene_for_gene(seed, extra):
     markings, rng = Markings(), np.random.default_rng(seed)
     first, second = ([(gene.marking, gene.effect.kind) for gene in encoding.found(markings, rng)] for _ in range(2))
     assert first == second
-    assert len(dict(first)) == 5 + extra
+    assert len(dict(first)) == 6 + extra
+
+
+def test_founders_with_a_gene_for_each_part_grow_the_same_creature():
+    def found(**options):
+        founders = FounderSettings(segments=(4, 4), limb_parts=(2, 2), **options)
+        return DevelopmentalEncoding(SETTINGS, MutationSettings(), founders).found(Markings(), np.random.default_rng(3))
+
+    shared, own = found(), found(gene_for_each_part=True)
+    assert phenotype(develop(own, SETTINGS)) == phenotype(develop(shared, SETTINGS))
+    assert len({part.gene for part in develop(own, SETTINGS).body.parts}) == 12

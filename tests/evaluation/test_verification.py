@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import morphogen as mg
-from morphogen.creature.body import Body, Joint, Part
+from morphogen.creature.body import Body
 from morphogen.creature.controller import Connection, Controller, Neuron
+from morphogen.creature.part import Joint, Part
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.verification import Check
 from morphogen.physics import bullet

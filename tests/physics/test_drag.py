@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from morphogen.creature.body import Body, Part
+from morphogen.creature.body import Body
+from morphogen.creature.part import Part
 from morphogen.physics.drag import immerse, water_around
 from morphogen.physics.engine import Readings
 

@@ -9,7 +9,8 @@ import pytest
 
 import morphogen as mg
 from morphogen.bundled import bundled
-from morphogen.creature.body import MAX_LINKS, Body, Joint, Part
+from morphogen.creature.body import MAX_LINKS, Body
+from morphogen.creature.part import Joint, Part
 from morphogen.evaluation.rollout import rollout
 from morphogen.physics.engines import ENGINES, engine_named
 from morphogen.physics.mujoco import MujocoEngine

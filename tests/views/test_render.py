@@ -11,8 +11,9 @@ import pytest
 from PIL import Image
 
 import morphogen as mg
-from morphogen.creature.body import Body, Part
+from morphogen.creature.body import Body
 from morphogen.creature.colours import gene_colour
+from morphogen.creature.part import Part
 from morphogen.genetics.ancestry import ancestors
 from morphogen.runs.lookup import conditions_for
 from morphogen.views.films.camera import Camera

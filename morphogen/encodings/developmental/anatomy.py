@@ -1,22 +1,32 @@
 """Growing the body: a trunk from head to tail, then limbs from the trunk outward."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from morphogen.creature.body import Joint, Part, collide
-from morphogen.creature.geometry import Vector, add, turn
+from morphogen.creature.body import MAX_LINKS
+from morphogen.creature.geometry import Frame, Vector, add, turn
+from morphogen.creature.overlap import collide
+from morphogen.creature.part import Joint, Part
 from morphogen.encodings.developmental.condition import LEFT, MAX_DEPTH, MIDLINE, PLACES, RIGHT, Site, signal_at
 from morphogen.encodings.developmental.expression import Expression
 from morphogen.encodings.developmental.genes import Gene, Limb, Segment
-from morphogen.encodings.developmental.traits import trait_ranges
+from morphogen.encodings.developmental.traits import MOST_SHORTFALL, trait_ranges
 from morphogen.encodings.settings import EncodingSettings
 
-Frame = tuple[Vector, Vector, Vector]
-"""Unit vectors along a part, toward its tail side, and toward its back."""
-
+# A frame here is three unit vectors: along a part, toward its tail side, and toward its back.
 _FLANK: Frame = ((0.0, 1.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 0.0, 1.0))
+_NECK: Frame = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+_TAIL: Frame = ((-1.0, 0.0, 0.0), (0.0, -1.0, 0.0), (0.0, 0.0, 1.0))
 _SIDE_NAMES = {LEFT: "left", RIGHT: "right"}
+MIDLINE_BUDS = {"neck": 0.0, "tail": 1.0}
+"""The trunk signal of each."""
+# As a share of its segment's length, the distance between two limbs on one flank.
+_BETWEEN_PAIRS = 0.5
+# The width of the flattest box over its thickness.
+_FLATTEST = 8.0
+# As a part with a length of less than this many radii would let its child run into its parent.
+_STUBBIEST = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +43,17 @@ class Organ:
     frame: Frame
     """`tip` and `frame` are worked out for the left side; the right is its mirror image."""
 
+    @property
+    def on_midline(self) -> bool:
+        """Whether it belongs to a neck or a tail."""
+        return bool(self.path) and self.site.side == MIDLINE
+
 
 def grow_body(expression: Expression, settings: EncodingSettings) -> list[Organ]:
     organs = _grow_trunk(expression, settings)
     buds = [(segment, side) for segment in organs for side in (LEFT, RIGHT)]
+    if organs and "midline" in expression.rivals:
+        buds += [(bud, MIDLINE) for bud in _midline_buds(organs)]
     for _ in range(MAX_DEPTH):
         sprouts = [sprout for parent, side in buds for sprout in _sprout(parent, side, expression, settings)]
         grown = []
@@ -53,16 +70,34 @@ def grow_body(expression: Expression, settings: EncodingSettings) -> list[Organ]
     return organs
 
 
-def _address(organ: Organ) -> tuple[int, tuple[int, ...]]:
-    return organ.segment, organ.path
+def _address(organ: Organ) -> tuple[bool, float, tuple[int, ...]]:
+    return organ.on_midline, organ.site.trunk, organ.path
+
+
+def _midline_buds(trunk: list[Organ]) -> list[Organ]:
+    ends = (trunk[0], trunk[0].part.start, _NECK), (trunk[-1], trunk[-1].part.end, _TAIL)
+    return [
+        replace(segment, site=segment.site._replace(trunk=signal), tip=end, frame=frame)
+        for signal, (segment, end, frame) in zip(MIDLINE_BUDS.values(), ends, strict=True)
+    ]
 
 
 def _has_room(new: list[Organ], organs: list[Organ], settings: EncodingSettings) -> bool:
-    return len(organs) + len(new) <= settings.max_links and not any(
-        collide(organ.part, other.part, settings.clearance)
-        for index, organ in enumerate(new)
-        for other in (*new[:index], *organs)
+    return (
+        len(organs) + len(new) <= settings.max_links
+        and _engine_has_room([*organs, *new])
+        and not any(
+            collide(organ.part, other.part, settings.clearance)
+            for index, organ in enumerate(new)
+            for other in (*new[:index], *organs)
+        )
     )
+
+
+def _engine_has_room(organs: list[Organ]) -> bool:
+    if 2 * len(organs) <= MAX_LINKS:
+        return True
+    return sum(2 if organ.part.joint and organ.part.joint.second_axis else 1 for organ in organs) <= MAX_LINKS
 
 
 def _grow_trunk(expression: Expression, settings: EncodingSettings) -> list[Organ]:
@@ -74,16 +109,18 @@ def _grow_trunk(expression: Expression, settings: EncodingSettings) -> list[Orga
         gene = expression.winner("segment", site)
         if gene is None or not isinstance(gene.effect, Segment):
             break
-        length, radius = ranges["length"].confine(gene.effect.length), ranges["radius"].confine(gene.effect.radius)
+        effect = gene.effect
+        length = ranges["length"].confine(effect.length)
+        radius = ranges["radius"].confine(effect.radius * (1 - effect.taper) ** index)
         joint = None
         if trunk:
-            # Any other axis would break the mirror symmetry.
-            axis = (0.0, 0.0, 1.0) if math.cos(2 * gene.effect.hinge) < 0 else (0.0, 1.0, 0.0)
             torque = settings.trunk_strength * math.pi * radius**2
-            joint = Joint(trunk[-1].part.name, axis, settings.joint_limit, torque)
-        end = (start[0] - length, 0.0, 0.0)
-        part = Part(f"trunk{index}", start, end, radius, joint, trunk=True, gene=gene.marking)
-        segment = Organ(part, site, gene, index, (), (start[0] - length / 2, 0.0, 0.0), _FLANK)
+            joint = _joint(trunk[-1], effect, _trunk_axes(effect), settings.joint_limit, torque)
+        run, thickness, width = _dimensions(effect, length, radius)
+        end = (start[0] - run, 0.0, 0.0)
+        across = (0.0, width, 0.0) if width else None
+        part = Part(f"trunk{index}", start, end, thickness, joint, True, gene.marking, effect.shape, across)
+        segment = Organ(part, site, gene, index, (), (start[0] - run / 2, 0.0, 0.0), _FLANK)
         if not _has_room([segment], trunk, settings):
             break
         trunk.append(segment)
@@ -91,17 +128,49 @@ def _grow_trunk(expression: Expression, settings: EncodingSettings) -> list[Orga
     return trunk
 
 
+def _trunk_axes(segment: Segment) -> tuple[Vector, Vector]:
+    # A gait can be its own mirror image with either of these, and so a trunk starts with one.
+    sideways = math.cos(2 * segment.hinge) < 0
+    first, second = ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0)) if sideways else ((0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    first, second = turn(first, second, segment.lean)
+    return turn(first, (1.0, 0.0, 0.0), segment.slant)[0], second
+
+
+def _joint(parent: Organ, effect: Segment | Limb, axes: tuple[Vector, Vector], limit: float, torque: float) -> Joint:
+    if effect.joint == "rigid":
+        return Joint(parent.part.name, axes[0], 0.0, 0.0)
+    second = axes[1] if effect.joint == "two_axis" else None
+    return Joint(parent.part.name, axes[0], limit * _left_by(effect.stiffness), torque, second)
+
+
+def _left_by(shortfall: float) -> float:
+    return 1 - min(max(shortfall, 0.0), MOST_SHORTFALL)
+
+
+def _dimensions(effect: Segment | Limb, length: float, radius: float) -> tuple[float, float, float]:
+    """From start to end, the radius, and a box's width. No shape outweighs the capsule that it stands for."""
+    if effect.shape == "sphere":
+        radius = (radius**3 + 0.75 * radius**2 * length) ** (1 / 3)
+        return 2 * radius, radius, 0.0
+    if effect.shape == "box":
+        # A hair is added to the cross-section, so that rounding never makes the part too strong for it.
+        side, stretch = radius * math.sqrt(math.pi * (1 + 1e-9)), _FLATTEST ** (min(max(effect.flatness, -1), 1) / 2)
+        return length, side / stretch / 2, side * stretch
+    return length, radius, 0.0
+
+
 def _sprout(parent: Organ, side: float, expression: Expression, settings: EncodingSettings) -> list[Organ]:
     """The parts that one bud would grow. The gene at the bud says how many; each digit has its own."""
     bud = Site(parent.site.trunk, signal_at(len(parent.path) + 1, PLACES["depth"]), parent.site.digit, side)
-    leader = expression.winner("limb", bud)
+    contested = "midline" if side == MIDLINE else "limb"
+    leader = expression.winner(contested, bud)
     if leader is None or not isinstance(leader.effect, Limb):
         return []
-    digits = leader.effect.digits if parent.path else 1
+    digits = leader.effect.digits if parent.path else 1 if side == MIDLINE else leader.effect.pairs
     sprouts = []
     for digit in range(digits):
         site = bud._replace(digit=signal_at(digit, digits)) if digits > 1 else bud
-        if gene := expression.winner("limb", site):
+        if gene := expression.winner(contested, site):
             sprouts.append(_limb_part(parent, site, gene, digit, digits, settings))
     return sprouts
 
@@ -110,28 +179,39 @@ def _limb_part(parent: Organ, site: Site, gene: Gene, digit: int, digits: int, s
     limb, ranges = gene.effect, trait_ranges(settings)["limb"]
     assert isinstance(limb, Limb)
     length, radius = ranges["length"].confine(limb.length), ranges["radius"].confine(limb.radius)
+    grown = _left_by(limb.stunting)
+    run, thickness, width = _dimensions(limb, max(grown * length, min(length, _STUBBIEST * radius)), radius)
     along, tailward, back = parent.frame
-    along, tailward = turn(along, tailward, limb.sweep)
+    if site.side != MIDLINE:
+        along, tailward = turn(along, tailward, limb.sweep)
     along, back = turn(along, back, -limb.droop)
     start = parent.tip
-    if not parent.path:
-        start = add(start, _FLANK[0], parent.part.radius)
+    if not parent.path and site.side != MIDLINE:
+        start = add(start, _FLANK[0], parent.part.halves[1])
+        start = add(start, _FLANK[1], (digit - (digits - 1) / 2) * _BETWEEN_PAIRS * parent.part.length)
     elif digits > 1:
         # Digits stand in a ring around the tip, just clear of one another, and lean outward.
         around = 2 * math.pi * digit / digits
         outward, across = turn(tailward, back, around)
-        start = add(start, outward, (radius + settings.clearance) / math.sin(math.pi / digits))
+        start = add(start, outward, (max(thickness, width / 2) + settings.clearance) / math.sin(math.pi / digits))
         along, outward = turn(along, outward, limb.spread)
         tailward, back = turn(outward, across, -around)
-    end = add(start, along, length)
-    axis, _ = turn(tailward, back, limb.hinge + limb.twist * len(parent.path))
+    end = add(start, along, run)
+    axis, other = turn(tailward, back, limb.hinge + limb.twist * len(parent.path))
 
     path = (*parent.path, digit)
     mirror = -1.0 if site.side > MIDLINE else 1.0
     # A hinge is an axial vector: this reflection makes equal angles give mirrored poses.
-    axis = (mirror * axis[0], axis[1], mirror * axis[2])
-    joint = Joint(parent.part.name, axis, settings.joint_limit, settings.limb_strength * math.pi * radius**2)
-    name = f"{_SIDE_NAMES[site.side]}{parent.segment}_" + "".join("abc"[step] for step in path)
+    axes = (mirror * axis[0], axis[1], mirror * axis[2]), (mirror * other[0], other[1], mirror * other[2])
+    joint = _joint(parent, limb, axes, grown * settings.joint_limit, settings.limb_strength * math.pi * radius**2)
     ends = [(point[0], mirror * point[1], point[2]) for point in (start, end)]
-    part = Part(name, ends[0], ends[1], radius, joint, gene=gene.marking)
+    wide = add((0.0, 0.0, 0.0), axes[0], width) if width else None
+    part = Part(
+        _name(site, parent.segment, path), ends[0], ends[1], thickness, joint, False, gene.marking, limb.shape, wide
+    )
     return Organ(part, site, gene, parent.segment, path, end, (along, tailward, back))
+
+
+def _name(site: Site, segment: int, path: tuple[int, ...]) -> str:
+    limb = f"{_SIDE_NAMES[site.side]}{segment}" if site.side != MIDLINE else "tail" if site.trunk else "neck"
+    return f"{limb}_" + "".join("abc"[step] for step in path)

@@ -1,7 +1,7 @@
 """Where a gene is active: positional signals, and conditions on them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple
 
 from pydantic import with_config
@@ -13,6 +13,7 @@ MAX_DEPTH = 4
 MAX_DIGITS = 3
 
 LEFT, MIDLINE, RIGHT = 0.25, 0.5, 0.75
+_NARROW = 0.01
 
 
 class Site(NamedTuple):
@@ -67,3 +68,23 @@ class Condition:
     def breadth(self) -> float:
         """The volume in which the condition holds. The smaller, the more specific."""
         return math.prod([high - low for low, high in self.intervals])
+
+
+def places(signal: str, first: int, last: int | None = None) -> tuple[float, float]:
+    """The interval that holds just these segments, or these steps along a limb."""
+    return first / PLACES[signal], ((first if last is None else last) + 1) / PLACES[signal]
+
+
+def around(value: float) -> tuple[float, float]:
+    """An interval so narrow that its gene wins at that value."""
+    return max(value - _NARROW, 0.0), min(value + _NARROW, 1.0)
+
+
+def with_trunk_shifted(condition: Condition, first: int, by: int) -> Condition:
+    """For a trunk that gains `by` segments before the one numbered `first` or, with -1, loses that one."""
+    low, high = condition.trunk
+    if low > signal_at(first - (by > 0), MAX_SEGMENTS):
+        low = min(max(low + by / MAX_SEGMENTS, 0.0), 1.0)
+    if high >= signal_at(first, MAX_SEGMENTS):
+        high = min(high + by / MAX_SEGMENTS, 1.0)
+    return replace(condition, trunk=(low, max(low, high)))

@@ -1,4 +1,4 @@
-"""Gene duplication, which never changes the phenotype."""
+"""Duplication that divides a gene's territory, and so never changes the phenotype."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,12 +8,12 @@ from typing import Literal
 import numpy as np
 
 from morphogen.encodings.developmental.condition import SIGNALS, Condition, Site
+from morphogen.encodings.developmental.copying import Copier
 from morphogen.encodings.developmental.expression import Expression
-from morphogen.encodings.developmental.genes import Gene, Genome, markings_of, precedence, role, with_genes
+from morphogen.encodings.developmental.genes import Gene, Genome, precedence, role, with_genes
 from morphogen.encodings.developmental.settings import MutationSettings
-from morphogen.encodings.developmental.traits import Ranges, active_traits
+from morphogen.encodings.developmental.traits import Ranges, active_traits, required_traits
 from morphogen.neat.encoding import Mutation
-from morphogen.neat.markings import Markings
 from morphogen.seeds import Rng
 
 Scope = Literal["gene", "cluster", "genome"]
@@ -48,7 +48,9 @@ def draw_sources(
         cuts = _cuts(gene, expression, signals)
         return any(_divides(_narrow(gene.condition, *cut), gene, expression) for cut in cuts)
 
-    weights = np.array([spare_places(gene) * len(active_traits(gene.effect, ranges)) for gene in genome])
+    weights = np.array(
+        [spare_places(gene) * len(required_traits(active_traits(gene.effect, ranges))) for gene in genome]
+    )
     if not weights.any():
         return ()
     sources = in_scope(genome, genome[rng.choice(len(genome), p=weights / weights.sum())], scope, expression)
@@ -60,7 +62,7 @@ def duplicate(
     sources: Sequence[Gene],
     expression: Expression,
     settings: MutationSettings,
-    markings: Markings,
+    copier: Copier,
     rng: Rng,
 ) -> tuple[Genome, Mutation]:
     """Copy `sources`, and hand each copy one side of a cut through its source's territory.
@@ -72,17 +74,10 @@ def duplicate(
     cuts = [cut for source in sources for cut in _cuts(source, expression, signals)] if settings.divide else []
     # One order for all, so that the genes of a cluster tend to divide along the same line.
     cuts = list(dict.fromkeys(cuts[index] for index in _by_signal(cuts, rng)))
-    event = tuple(source.marking for source in sources)
-    taken = markings_of(genome)
-    copies = []
     for source in sources:
-        narrowed = ((cut, _narrow(source.condition, *cut)) for cut in cuts)
-        cut, condition = next(
-            (each for each in narrowed if _divides(each[1], source, expression)), (None, source.condition)
-        )
-        marking = markings.issue(("duplicate", event, source.marking, cut), taken)
-        copies.append(Gene(marking, condition, source.effect, source.marking))
-    return with_genes(genome, *copies), Mutation("duplicate", tuple(copy.marking for copy in copies), event)
+        narrowed = (_narrow(source.condition, *cut) for cut in cuts)
+        copier.copy(source.marking, next((e for e in narrowed if _divides(e, source, expression)), source.condition))
+    return copier.added_to(genome)
 
 
 _Cut = tuple[str, float, bool]

@@ -5,14 +5,17 @@ from collections.abc import Hashable
 
 from morphogen.encodings.developmental.condition import Site
 from morphogen.encodings.developmental.genes import Gene, Genome, precedence, role
+from morphogen.encodings.developmental.ties import resolved
 
 
 class Expression:
     """Settles the competition between genes, and keeps a record of it."""
 
     def __init__(self, genome: Genome) -> None:
+        self.whole = resolved(genome)
+        """The genes by marking, with every tie worked out."""
         self.rivals: dict[Hashable, list[Gene]] = {}
-        for gene in sorted(genome, key=precedence):
+        for gene in sorted(self.whole.values(), key=precedence):
             self.rivals.setdefault(role(gene.effect), []).append(gene)
         self.winners: dict[Hashable, dict[Site, Gene]] = defaultdict(dict)
         """For each role, the winner at every site that development asked about."""

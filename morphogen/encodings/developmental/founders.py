@@ -3,11 +3,12 @@
 import math
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import product
 from typing import Any, get_args
 
 from morphogen.creature.controller import RHYTHM
 from morphogen.creature.senses import HEAD_SENSES
-from morphogen.encodings.developmental.condition import PLACES, Condition
+from morphogen.encodings.developmental.condition import EVERYWHERE, MAX_DEPTH, PLACES, Condition, places
 from morphogen.encodings.developmental.genes import (
     MOTOR_SLOT,
     Cell,
@@ -20,23 +21,15 @@ from morphogen.encodings.developmental.genes import (
     Segment,
     Sense,
     Synapse,
+    with_genes,
 )
+from morphogen.encodings.developmental.priors import likely_traits
 from morphogen.encodings.developmental.settings import FounderSettings
-from morphogen.encodings.developmental.traits import Range, Ranges
+from morphogen.encodings.developmental.traits import Range, Ranges, required_traits
 from morphogen.neat.markings import Markings
 from morphogen.seeds import Rng, pick
 
-FOUNDER_GENES = 5
-# Founders start on their feet, with room for their legs, a brisk rhythm, quick neurons and a firm drive.
-# So the first generations choose among gaits, and not among such obvious things. Later genes are free.
-_FOUNDER_DROOP = Range(0.1, 0.7)
-_FOUNDER_SWEEP = Range(-0.5, 0.5)
-_FOUNDER_DRIVE = Range(0.8, 2.0)
-# How far a hip's axis is from the one about which its leg swings straight fore and aft, in rad.
-_FOUNDER_HIP_TILT = 0.4
-_FOUNDER_SIDE_LAGS = (0.0, 3.14159)
-# As shares of the experiment's ranges.
-_FOUNDER_SEGMENT, _FOUNDER_LIMB, _FOUNDER_TEMPO = (0.5, 1.0), (0.0, 0.5), (0.8, 1.0)
+FOUNDER_GENES = 6
 # Of random connections.
 _SHARE_FROM_RELATIVES = 0.7
 _SHARE_MODULATING = 0.4
@@ -45,43 +38,50 @@ _SHARE_MODULATING = 0.4
 def founder(
     settings: FounderSettings, ranges: Ranges, markings: Markings, rng: Rng, kinds: Collection[str] = ()
 ) -> Genome:
-    """Five genes: a segment, a limb part, a rhythm, a motor neuron and the rhythm's link to it.
+    """Six genes: a segment, a limb part, a rhythm, a motor neuron, and its links from the rhythm and from the goal.
 
-    Founders differ in how widely these are expressed, and so in their number of legs.
     With `kinds`, only genes of those kinds are kept.
     """
     segments = int(rng.integers(*settings.segments, endpoint=True))
     depth = int(rng.integers(*settings.limb_parts, endpoint=True))
     drives_trunk = settings.trunk_drive > 0 and rng.random() < settings.trunk_drive
-    trunk = ranges["segment"] | {"length": ranges["segment"]["length"].part(*_FOUNDER_SEGMENT)}
-    stance = {"length": ranges["limb"]["length"].part(*_FOUNDER_LIMB), "droop": _FOUNDER_DROOP, "sweep": _FOUNDER_SWEEP}
-    hip = pick((-math.pi / 2, math.pi / 2), rng)
-    stance["hinge"] = Range(hip - _FOUNDER_HIP_TILT, hip + _FOUNDER_HIP_TILT)
-    tempo = {"frequency": ranges["rhythm"]["frequency"].part(*_FOUNDER_TEMPO)}
-    # With the sides in step or taking turns, a gait is its own mirror image, and so goes straight.
-    rhythm: dict[str, Any] = draw_traits(ranges["rhythm"] | tempo, rng) | {"side_lag": pick(_FOUNDER_SIDE_LAGS, rng)}
-    genes: list[tuple[Condition, Effect]] = [
-        (Condition(trunk=(0.0, segments / PLACES["trunk"])), Segment(**draw_traits(trunk, rng))),
-        (Condition(depth=(0.0, (depth + 1) / PLACES["depth"])), Limb(**draw_traits(ranges["limb"] | stance, rng))),
-        (Condition(), Rhythm(**rhythm)),
-        (Condition(), Cell(MOTOR_SLOT, 0.0, ranges["neuron"]["time_constant"].low)),
-        (
-            Condition(depth=(0.0 if drives_trunk else 1 / PLACES["depth"], 1.0)),
-            Synapse("self", "rhythm", MOTOR_SLOT, _FOUNDER_DRIVE.draw(rng)),
+    trunk, limbs = places("trunk", 0, segments - 1), places("depth", 1, MAX_DEPTH)
+
+    def likely(effect: Effect, **fixed: float) -> Effect:
+        traits: dict[str, Any] = likely_traits(effect, ranges, rng) | fixed
+        return replace(effect, **traits)
+
+    genes: dict[str, tuple[Condition, Effect]] = {
+        "segment": (Condition(trunk), likely(Segment(0, 0, 0))),
+        "limb": (Condition(trunk, places("depth", 0, depth)), likely(Limb(0, 0, 0, 0, 0, 0))),
+        "rhythm": (Condition(), likely(Rhythm(0, 0, 0, 0))),
+        "neuron": (Condition(), likely(Cell(MOTOR_SLOT, 0, 0))),
+        "drive": (
+            Condition(depth=EVERYWHERE if drives_trunk else limbs),
+            likely(Synapse("self", "rhythm", MOTOR_SLOT, 0), phase=0.0),
         ),
-    ]
-    genome = tuple(Gene(markings.issue(("founder", effect.kind)), condition, effect) for condition, effect in genes)
+        # It makes the strides of one side longer than those of the other.
+        "steering": (Condition(depth=limbs), likely(Synapse("self", "goal_left", MOTOR_SLOT, 0, modulates=True))),
+    }
+    if settings.gene_for_each_part:
+        models, genes["segment"] = dict(genes), (Condition(places("trunk", 0)), genes["segment"][1])
+        for index, step in product(range(segments), range(depth + 1)):
+            for name in ("limb", "drive") if step else ("segment",) * (index > 0):
+                where = Condition(places("trunk", index), places("depth", step))
+                genes[f"{name} {index} {step}"] = where, models[name][1]
+    genome = tuple(Gene(markings.issue(("founder", name)), *gene) for name, gene in genes.items())
     genome = tuple(gene for gene in genome if not kinds or gene.effect.kind in kinds)
     # Counting from the second gene makes the first extra one a limb gene.
-    models = [genome[index % len(genome)] for index in range(1, settings.random_genes + 1)]
-    return genome + tuple(
+    examples = [genome[index % len(genome)] for index in range(1, settings.random_genes + 1)]
+    extra = (
         Gene(
             markings.issue(("founder", index)),
             random_condition(model.condition, rng),
             random_effect(model, genome, ranges, rng),
         )
-        for index, model in enumerate(models)
+        for index, model in enumerate(examples)
     )
+    return with_genes(genome, *extra)
 
 
 def draw_traits(traits: dict[str, Range], rng: Rng) -> dict[str, Any]:
@@ -102,7 +102,7 @@ def random_condition(within: Condition, rng: Rng) -> Condition:
 def random_effect(like: Gene, genome: Genome, ranges: Ranges, rng: Rng) -> Effect:
     """An effect that owes nothing to `like` but its kind."""
     kind = like.effect.kind
-    traits = draw_traits(ranges[kind], rng)
+    traits = draw_traits(required_traits(ranges[kind]), rng)
     match kind:
         case "segment":
             return Segment(**traits)

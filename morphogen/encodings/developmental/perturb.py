@@ -3,17 +3,18 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from morphogen.encodings.developmental.condition import MAX_DIGITS, PLACES
-from morphogen.encodings.developmental.genes import Gene, Genome, Limb, Segment, role, with_genes
+from morphogen.encodings.developmental.genes import Gene, Genome, Limb, Segment, role, with_genes, with_traits
 from morphogen.encodings.developmental.settings import MutationSettings
-from morphogen.encodings.developmental.traits import Ranges, active_traits
+from morphogen.encodings.developmental.traits import Range, Ranges, can_sleep, dormant_traits, free_traits
 from morphogen.neat.encoding import Mutation
 from morphogen.seeds import Rng, pick
 
 # Values further apart than this share of their range belong to different gaits, and their mean to neither.
 _KINDRED_GAP = 0.2
+# As shares of a range: the deviation with which a trait wakes, and the size below which it falls dormant again.
+_FIRST_STEP, _NEGLIGIBLE = 0.15, 0.005
 
 
 def perturb(
@@ -24,38 +25,59 @@ def perturb(
     A nudge falls on one gene, or on all that share its role. Without the latter, every duplication
     would make it harder to change all limbs at once. Without `by_role`, every gene stands alone.
     """
-    families: dict[Hashable, list[Gene]] = {}
+    families: dict[tuple[Hashable, str], list[tuple[Gene, Range]]] = {}
     for gene in among:
-        families.setdefault(role(gene.effect) if by_role else gene.marking, []).append(gene)
-    traits = [
-        (family, name, span)
-        for family in families.values()
-        for name, span in {n: s for gene in family for n, s in active_traits(gene.effect, ranges).items()}.items()
-    ]
+        for name, span in free_traits(gene, ranges).items():
+            families.setdefault((role(gene.effect) if by_role else gene.marking, name), []).append((gene, span))
+    if not families:
+        return diverge(genome, among, ranges, rng)
+    traits = list(families.items())
     count = min(1 + rng.poisson(settings.traits - 1), len(traits))
     step = math.exp(rng.uniform(math.log(settings.step[0]), math.log(settings.step[1])))
     changed: dict[int, Gene] = {}
     for index in rng.choice(len(traits), count, replace=False):
-        family, name, span = traits[index]
-        nudge = rng.normal(0, step * span.width)
-        for member in family if rng.random() < settings.concerted else [pick(family, rng)]:
+        (_, name), family = traits[index]
+        nudge = rng.normal(0, step * family[0][1].width)
+        # A tied copy follows its source in any case.
+        heads = [member for member in family if not member[0].tied]
+        for member, span in heads if heads and rng.random() < settings.concerted else [pick(family, rng)]:
             gene = changed.get(member.marking, member)
-            value = span.evolved(getattr(gene.effect, name) + nudge)
-            changed[gene.marking] = replace(gene, effect=replace(gene.effect, **{name: value}))
+            changed[gene.marking] = with_traits(gene, {name: span.evolved(getattr(gene.effect, name) + nudge)})
     return with_genes(genome, *changed.values()), Mutation("perturb", tuple(sorted(changed)))
 
 
-def refine(gene: Gene, counterparts: Sequence[Gene], ranges: Ranges, step: float, rng: Rng) -> Gene:
-    """Move each trait to the mean of its own and nearby values, then nudge it."""
-    traits: dict[str, Any] = {}
-    for name, span in active_traits(gene.effect, ranges).items():
-        own = getattr(gene.effect, name)
-        gaps = [span.gap(own, getattr(other.effect, name)) for other in counterparts]
-        near = [gap for gap in gaps if abs(gap) < _KINDRED_GAP * span.width]
-        # No two angles are more than half a circle apart.
-        nudge = rng.normal(0, step * span.width / (2 if span.circular else 1))
-        traits[name] = span.evolved(own + sum(near) / (len(near) + 1) + nudge)
-    return replace(gene, effect=replace(gene.effect, **traits))
+def diverge(genome: Genome, among: Sequence[Gene], ranges: Ranges, rng: Rng) -> tuple[Genome, Mutation]:
+    """Wake one dormant trait of one of these genes. From then on it mutates like any other."""
+    dormant = [(gene, traits) for gene in among for traits in [dormant_traits(gene, ranges)] for _ in traits]
+    if not dormant:
+        return genome, Mutation("diverge")
+    gene, traits = pick(dormant, rng)
+    return with_genes(genome, _woken(gene, traits, rng)), Mutation("diverge", (gene.marking,))
+
+
+def _woken(gene: Gene, dormant: dict[str, Range], rng: Rng) -> Gene:
+    if not dormant:
+        return gene
+    name, span = pick(list(dormant.items()), rng)
+    step = rng.normal(0, _FIRST_STEP * span.step)
+    return with_traits(gene, {name: span.evolved(step if span.low else abs(step))})
+
+
+def refine(gene: Gene, counterparts: Sequence[Gene], ranges: Ranges, settings: MutationSettings, rng: Rng) -> Gene:
+    """Move each trait to the mean of its own and nearby values, then nudge it: the more they differ, the further."""
+    traits = {}
+    for name, span in free_traits(gene, ranges).items():
+        own, sleeps = getattr(gene.effect, name), can_sleep(gene, name)
+        values = (getattr(other.effect, name) for other in counterparts if other.tied == gene.tied)
+        gaps = [span.gap(own, value) for value in values if value or not sleeps]
+        near = [0.0, *(gap for gap in gaps if abs(gap) < _KINDRED_GAP * span.width)]
+        mean = sum(near) / len(near)
+        scatter = math.sqrt(sum([(gap - mean) ** 2 for gap in near]) / len(near))
+        deviation = max(settings.refine_step * span.step, settings.refine_scatter * scatter)
+        value = span.evolved(own + mean + rng.normal(0, deviation))
+        traits[name] = 0.0 if sleeps and abs(value) < _NEGLIGIBLE * span.step else value
+    refined = with_traits(gene, traits)
+    return _woken(refined, dormant_traits(refined, ranges), rng) if rng.random() < settings.refine_diverge else refined
 
 
 def shift_condition(genome: Genome, gene: Gene, settings: MutationSettings, rng: Rng) -> tuple[Genome, Mutation]:

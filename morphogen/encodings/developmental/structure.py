@@ -6,6 +6,7 @@ from dataclasses import replace
 from morphogen.encodings.developmental.condition import Condition
 from morphogen.encodings.developmental.founders import random_condition, random_effect, random_synapse
 from morphogen.encodings.developmental.genes import Cell, Gene, Genome, Synapse, markings_of, role, with_genes
+from morphogen.encodings.developmental.ties import without
 from morphogen.encodings.developmental.traits import Ranges
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
@@ -17,7 +18,7 @@ GENES_FOR_A_NEURON = 3
 
 def delete(genome: Genome, genes: Sequence[Gene]) -> tuple[Genome, Mutation]:
     lost = tuple(gene.marking for gene in genes)
-    return tuple(gene for gene in genome if gene.marking not in lost), Mutation("delete", lost)
+    return without(genome, lost), Mutation("delete", lost)
 
 
 def add_random(genome: Genome, ranges: Ranges, markings: Markings, rng: Rng) -> tuple[Genome, Mutation]:

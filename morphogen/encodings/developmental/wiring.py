@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from morphogen.creature.body import AXIS_MARKS
 from morphogen.creature.controller import (
     MAX_CONNECTIONS,
     MAX_NEURONS,
@@ -35,7 +36,11 @@ def grow_controller(organs: Sequence[Organ], expression: Expression, settings: E
 
 
 def _neuron_name(organ: Organ, slot: Slot) -> str:
-    return signal_name(organ.part.name, MOTOR if slot == MOTOR_SLOT else f"hidden{slot}")
+    return signal_name(organ.part.name, f"hidden{slot}" if slot > MOTOR_SLOT else MOTOR + AXIS_MARKS[-slot])
+
+
+def _axes(organ: Organ) -> int:
+    return len(organ.part.joint.axes) if organ.part.joint else 0
 
 
 def _grow_neurons(organs: Sequence[Organ], expression: Expression, settings: EncodingSettings) -> dict[str, Neuron]:
@@ -47,7 +52,7 @@ def _grow_neurons(organs: Sequence[Organ], expression: Expression, settings: Enc
     )
     neurons: dict[str, Neuron] = {}
     for slot, role in slots:
-        for organ in organs[1:] if slot == MOTOR_SLOT else organs:
+        for organ in (each for each in organs if slot > MOTOR_SLOT or _axes(each) > -slot):
             gene = expression.winner(role, organ.site)
             if gene and isinstance(cell := gene.effect, Cell) and len(neurons) < MAX_NEURONS:
                 name = _neuron_name(organ, slot)
@@ -83,7 +88,7 @@ def _sources(synapse: Synapse, relatives: list[Organ], neurons: dict[str, Neuron
         return [name for organ in relatives if (name := _neuron_name(organ, source)) in neurons]
     if source == RHYTHM or source in HEAD_SENSES:
         return [source]
-    return [signal_name(organ.part.name, source) for organ in relatives if organ.part.joint or source == "touch"]
+    return [signal_name(organ.part.name, source) for organ in relatives if _axes(organ) or source == "touch"]
 
 
 def lag(organ: Organ, expression: Expression) -> float:
@@ -97,7 +102,7 @@ def lag(organ: Organ, expression: Expression) -> float:
 
 
 def _relatives(organs: Sequence[Organ]) -> list[dict[Relation, list[Organ]]]:
-    at = {(organ.segment, organ.path, organ.site.side): [organ] for organ in organs}
+    at = {(organ.segment, organ.path, organ.site.side): [organ] for organ in organs if not organ.on_midline}
     named = {organ.part.name: organ for organ in organs}
     children: dict[str, list[Organ]] = {name: [] for name in named}
     for organ in organs:

@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -39,8 +41,14 @@ class BirthRecord(NamedTuple):
     @property
     def operator(self) -> str:
         """What chiefly made it."""
-        events = [each["operator"] for each in self.mutations if each["operator"] != "perturb"]
-        return events[-1] if events else {0: "founder", 1: "perturb"}.get(len(self.parents), "mating")
+        return _chief_operator(self.mutations, len(self.parents))
+
+
+def _chief_operator(mutations: list[Row], parents: int) -> str:
+    events = [each["operator"] for each in mutations if each["operator"] not in ("perturb", "prune")]
+    # A copy that is made may diverge at once.
+    events = [event for event in events if event != "diverge"] or events
+    return str(events[-1]) if events else {0: "founder", 1: "perturb"}.get(parents, "mating")
 
 
 def count_generations(database: Connection) -> int:
@@ -118,6 +126,27 @@ def births(database: Connection) -> Iterator[BirthRecord]:
            ORDER BY id"""
     ):
         yield BirthRecord(identity, born, json.loads(parents), json.loads(mutations), *fitnesses)
+
+
+def line_of(database: Connection, identity: int) -> list[Row]:
+    """From a founder to this individual, along first parents."""
+    rows = database.execute(
+        """WITH RECURSIVE line(id) AS (
+               VALUES (?) UNION ALL SELECT json_extract(parents, '$[0]') FROM individuals JOIN line USING (id))
+           SELECT id, born, links, limbs, genes, parents, mutations FROM line JOIN individuals USING (id)
+           JOIN members ON generation = born AND individual = id ORDER BY id""",
+        (identity,),
+    )
+    return [
+        {"generation": born, "links": links, "limbs": limbs, "genes": genes}
+        | {"operator": _chief_operator(json.loads(mutations), len(json.loads(parents))), "individual": ancestor}
+        for ancestor, born, links, limbs, genes, parents, mutations in rows
+    ]
+
+
+def lineage(database: Connection, identity: int) -> list[Row]:
+    """The founder, and each ancestor whose count of links changed."""
+    return [next(alike) for _, alike in groupby(line_of(database, identity), key=itemgetter("links"))]
 
 
 def last_showings(database: Connection) -> dict[int, Row]:

@@ -1,5 +1,6 @@
 """What to film: an episode, a body growing, or a line of descent."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from morphogen.creature.body import Body
 from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.colours import NEW, colour_of
 from morphogen.creature.geometry import Floats
 from morphogen.creature.robot import Robot
 from morphogen.errors import MorphogenError
@@ -24,6 +26,8 @@ _TRIES_TO_STAY_UP = 4
 _STEPS_TO_GROW = 24
 _SPAN_WITH_TARGET = 3.0
 _PULL_OF_THE_TARGET = 0.4
+_POSES = ("part_centres", "part_axes", "part_widths")
+SECONDS_FOR_AN_ANCESTOR = 3.0
 _SMOOTHING_STEPS = CONTROL_HZ // 2 + 1
 
 
@@ -62,7 +66,7 @@ def episode_film(body: Body, trajectory: Mapping[str, Floats], caption: str = ""
     focus = sliding_window_view(padded, _SMOOTHING_STEPS, axis=0).mean(axis=-1)
     scenes = [
         Scene(
-            *posed(body, centres, axes),
+            *posed(body, *pose),
             focus[step],
             span,
             blocks=trajectory["blocks"],
@@ -71,7 +75,7 @@ def episode_film(body: Body, trajectory: Mapping[str, Floats], caption: str = ""
             target=None if targets is None else targets[step],
             caption=caption,
         )
-        for step, (centres, axes) in enumerate(zip(trajectory["part_centres"], trajectory["part_axes"], strict=True))
+        for step, pose in enumerate(zip(*(trajectory[name] for name in _POSES), strict=True))
     ]
     first = max(len(scenes) // 2 - STILLS * _STEPS_BETWEEN_STILLS // 2, 0)
     return Film(scenes, range(first, len(scenes), _STEPS_BETWEEN_STILLS)[:STILLS])
@@ -92,21 +96,34 @@ def growth_film(body: Body) -> Film:
     for step in range(1, steps + 1):
         grown = np.clip((step / _STEPS_TO_GROW - begins) / (finishes - begins), 0, 1)
         ends = adult.starts + (adult.ends - adult.starts) * grown[:, None]
-        radii, born = adult.radii * np.sqrt(grown), grown > 0
-        scenes.append(
-            replace(adult, starts=adult.starts[born], ends=ends[born], radii=radii[born], colours=adult.colours[born])
-        )
+        radii, widths, born = adult.radii * np.sqrt(grown), adult.widths * np.sqrt(grown[:, None]), grown > 0
+        starts, colours = adult.starts[born], adult.colours[born]
+        scenes.append(Scene(starts, ends[born], radii[born], widths[born], colours, adult.focus, adult.span))
     stills = np.linspace(_STEPS_TO_GROW, steps, STILLS).astype(int) - 1
     return Film([*scenes, *[adult] * CONTROL_HZ], stills.tolist())
 
 
+def lineage_clips(ancestors: Sequence[Ancestor], conditions: Conditions) -> list[list[Scene]]:
+    """Each ancestor in motion, with the parts and genes that are new in it picked out."""
+    widest, clips = max(span_of(ancestor.robot.body) for ancestor in ancestors), []
+    for ancestor in tracked(ancestors, "ancestors", len(ancestors)):
+        body = ancestor.robot.body
+        # Halfway to one scale for all: growth shows, and yet a founder is no speck.
+        span = math.sqrt(widest * span_of(body))
+        scenes = episode_film(body, record_upright(ancestor.robot, conditions)[1], ancestor.caption, span).scenes
+        colours, genes = ancestor_colours(ancestor), ancestor.gene_colours()
+        clips.append([replace(scene, colours=colours, genes=genes) for scene in scenes])
+    return clips
+
+
+def ancestor_colours(ancestor: Ancestor) -> Floats:
+    return np.array([NEW if part.name in ancestor.new_parts else colour_of(part) for part in ancestor.robot.body.parts])
+
+
 def lineage_film(ancestors: Sequence[Ancestor], conditions: Conditions) -> Film:
-    span = max(span_of(ancestor.robot.body) for ancestor in ancestors)
     scenes: list[Scene] = []
     stills = []
-    for ancestor in tracked(ancestors, "ancestors", len(ancestors)):
-        trajectory = record(ancestor.robot, conditions)
-        clip = episode_film(ancestor.robot.body, trajectory, ancestor.caption, span).scenes
+    for clip in lineage_clips(ancestors, conditions):
         stills.append(len(scenes) + len(clip) // 2)
         scenes += clip
     return Film(scenes, stills)

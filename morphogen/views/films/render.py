@@ -18,14 +18,20 @@ from morphogen.runs.lookup import RobotLike, as_run, conditions_for, load_robot
 from morphogen.schema import merge
 from morphogen.tasks.task import TaskLike
 from morphogen.views.films.encode import gif_bytes, mp4_bytes, png_bytes, sheet
-from morphogen.views.films.footage import STILLS, episode_film, growth_film, lineage_film, record
+from morphogen.views.films.footage import (
+    SECONDS_FOR_AN_ANCESTOR,
+    STILLS,
+    episode_film,
+    growth_film,
+    lineage_film,
+    record,
+)
 from morphogen.views.films.raytrace import draw
 from morphogen.views.films.scene import portrait, span_of
 
 Subject = Literal["episode", "growth", "lineage"]
 _KINDS = {".mp4": Kind("film", rb".{4}ftyp"), ".gif": Kind("GIF", rb"GIF8"), ".png": PNG}
 SIDES = (16, 4096)
-_SECONDS_FOR_AN_ANCESTOR = 3.0
 # Pillow holds all frames of a GIF in memory.
 _MOST_GIF_PIXELS = 500_000_000
 _PORTRAIT_SIZE, _PORTRAITS_IN_A_ROW = (480, 340), 4
@@ -57,7 +63,7 @@ def render(
     with writing(force) as outputs, evaluator_for(workers or 0) as evaluator:
         loaded = load_robot(robot, generation)
         if film == "lineage":
-            settings = merge({"task": {"duration": _SECONDS_FOR_AN_ANCESTOR}}, settings or {})
+            settings = merge({"task": {"duration": SECONDS_FOR_AN_ANCESTOR}}, settings or {})
         conditions = conditions_for(loaded, task, settings, seed)
         outputs.claim(path, _KINDS[suffix])
         if film == "lineage":
@@ -69,7 +75,7 @@ def render(
         scenes = [footage.scenes[still] for still in footage.stills] if suffix == ".png" else footage.scenes
         frames = tracked(evaluator.map(partial(draw, width=width, height=height), scenes), "frames", len(scenes))
         if suffix == ".png":
-            outputs.write(path, png_bytes(sheet(list(frames), STILLS)))
+            outputs.write(path, png_bytes(sheet(list(frames), _PORTRAITS_IN_A_ROW if film == "lineage" else STILLS)))
         elif suffix == ".mp4":
             outputs.write(path, mp4_bytes(frames, (width, height), CONTROL_HZ))
         elif len(scenes) * width * height > _MOST_GIF_PIXELS:

@@ -1,5 +1,6 @@
 """Laying a scene out in view space, as the tables that the compiled ray tracer reads."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,10 +8,10 @@ import numpy as np
 from morphogen.creature.geometry import Floats
 from morphogen.views.films import scenery
 from morphogen.views.films.camera import Camera
-from morphogen.views.films.capsules import CAPSULE
 from morphogen.views.films.ground import FACE, SHADOW, Setting
 from morphogen.views.films.rays import Table, Vector
 from morphogen.views.films.scene import Scene
+from morphogen.views.films.solids import SOLID
 
 _LIGHT = np.array([0.25, -0.35, 1.0])
 _LIGHT /= np.linalg.norm(_LIGHT)
@@ -22,6 +23,8 @@ _LIGHT_AXES = np.array([_ACROSS_LIGHT, np.cross(_LIGHT, _ACROSS_LIGHT), _LIGHT])
 _HAZE_START, _HAZE_START_IN_WATER, _HORIZON = 1.2, 0.6, 3.2
 _SHADOW_BLUR, _SHADOW_BLUR_IN_WATER = 0.014, 0.07
 _TILE_CONTRAST, _TILE_CONTRAST_AMONG_BLOCKS = 0.045, 0.02
+
+_MOST_LOGS = 32
 
 _MOTE_COLOUR, _MOTE_RADIUS, _MOTE_SPACING = (0.92, 0.98, 1.0), 0.006, 0.5
 _CELLS_WITH_MOTES = np.mgrid[-3:4, -1:4, -1:2].reshape(3, -1).T
@@ -35,7 +38,7 @@ _FACE_CORNERS = np.array([np.roll([(0, 0, 0), (0, 1, 0), (0, 1, 1), (0, 0, 1)], 
 class Stage(NamedTuple):
     faces: Table
     shadows: Table
-    capsules: Table
+    solids: Table
     setting: Setting
 
 
@@ -48,16 +51,17 @@ def stage_for(scene: Scene, camera: Camera) -> Stage:
     faces = _joined(floor, _block_faces(scene.blocks, camera, setting.horizon)) if len(scene.blocks) else floor
 
     ends = np.stack([scene.starts, scene.ends], axis=1) @ camera.to_floor.T
-    capsules = _capsules(ends, scene.radii, scene.colours, camera)
+    widths = scene.widths @ camera.to_floor.T
+    solids = _solids(ends, scene.radii, scene.colours, camera, widths)
     ground_heights = level, scene.blocks[:, -1].max(initial=level)
-    shadows = _shadows(ends, scene.radii, ground_heights, setting.shadow_blur, camera)
+    shadows = _shadows(*_as_capsules(ends, scene.radii, widths), ground_heights, setting.shadow_blur, camera)
     if scene.target is not None:
         ends, radii = _target(camera.to_floor @ scene.target)
-        capsules = _joined(capsules, _capsules(ends, radii, scenery.TARGET_COLOUR, camera))
+        solids = _joined(solids, _solids(ends, radii, scenery.TARGET_COLOUR, camera))
         shadows = _joined(shadows, _shadows(ends, radii, ground_heights, setting.shadow_blur, camera))
     if scene.water:
-        capsules = _joined(capsules, _capsules(*_motes(scene.focus), _MOTE_COLOUR, camera))
-    return Stage(faces, shadows, capsules, setting)
+        solids = _joined(solids, _solids(*_motes(scene.focus), _MOTE_COLOUR, camera))
+    return Stage(faces, shadows, solids, setting)
 
 
 def _joined(first: Table, second: Table) -> Table:
@@ -96,20 +100,43 @@ def _motes(focus: Floats) -> tuple[Floats, Floats]:
     return np.stack([centres, centres], axis=1), np.full(len(centres), _MOTE_RADIUS)
 
 
-def _capsules(ends: Floats, radii: Floats, colours: Floats | Vector, camera: Camera) -> Table:
+def _solids(
+    ends: Floats, radii: Floats, colours: Floats | Vector, camera: Camera, widths: Floats | None = None
+) -> Table:
     ends = camera.view(ends)
+    widths = np.zeros((len(radii), 3)) if widths is None else widths @ camera.axes.T
+    half_widths = np.linalg.norm(widths, axis=1)
+    girths = np.hypot(radii, half_widths)
     reaches = ends[:, 1] - ends[:, 0]
     lengths = np.linalg.norm(reaches, axis=1, keepdims=True)
-    capsules = np.zeros(len(radii), CAPSULE)
-    capsules["window"] = camera.windows(ends, radii)
-    capsules["start"] = ends[:, 0]
+    solids = np.zeros(len(radii), SOLID)
+    solids["window"] = camera.windows(ends, girths)
+    solids["start"] = ends[:, 0]
     # A ball keeps an axis of zeros.
-    np.divide(reaches, lengths, out=capsules["axis"], where=lengths > 0)
-    capsules["edges"] = _outlines(ends[:, 0], capsules["axis"], radii)
-    capsules["length"] = lengths[:, 0]
-    capsules["radius"] = radii
-    capsules["colour"] = colours
-    return capsules
+    np.divide(reaches, lengths, out=solids["axis"], where=lengths > 0)
+    solids["edges"] = _outlines(ends[:, 0], solids["axis"], girths)
+    solids["length"] = lengths[:, 0]
+    solids["radius"] = radii
+    solids["half_width"] = half_widths
+    if half_widths.any():
+        np.divide(widths, half_widths[:, None], out=solids["sides"][:, 0], where=half_widths[:, None] > 0)
+        solids["sides"][:, 1] = np.cross(solids["axis"], solids["sides"][:, 0])
+    solids["colour"] = colours
+    return solids
+
+
+def _as_capsules(ends: Floats, radii: Floats, widths: Floats) -> tuple[Floats, Floats]:
+    """Ends and radii that cast nearly the same shadows: a box becomes a raft of logs."""
+    all_ends, all_radii = [ends[~widths.any(axis=1)]], [radii[~widths.any(axis=1)]]
+    for box in np.flatnonzero(widths.any(axis=1)):
+        run, half_width = ends[box, 1] - ends[box, 0], np.linalg.norm(widths[box])
+        along, radius = run / np.linalg.norm(run), min(radii[box], half_width)
+        wider = widths[box] if half_width > radii[box] else np.cross(along, widths[box]) / half_width * radii[box]
+        flatness = np.linalg.norm(wider) / radius
+        offsets = np.linspace(-1, 1, min(2 * math.ceil(flatness), _MOST_LOGS))[:, None] * wider * (1 - 1 / flatness)
+        all_ends.append(ends[box] + np.outer((radius, -radius), along) + offsets[:, None])
+        all_radii.append(np.full(len(offsets), radius))
+    return np.concatenate(all_ends), np.concatenate(all_radii)
 
 
 def _outlines(starts: Floats, axes: Floats, radii: Floats) -> Floats:

@@ -2,10 +2,12 @@
 
 import base64
 import io
+from dataclasses import replace
 
 from matplotlib.figure import Figure
 
 from morphogen.creature.body import Body
+from morphogen.creature.geometry import Floats
 from morphogen.views.films.raytrace import draw
 from morphogen.views.films.scene import portrait
 
@@ -16,9 +18,11 @@ def embedded(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def embedded_portrait(body: Body, span: float) -> str:
-    buffer = io.BytesIO()
-    draw(portrait(body, span=span), *_PORTRAIT_SIZE).save(buffer, "JPEG", quality=88)
+def embedded_portrait(body: Body, span: float, colours: Floats | None = None) -> str:
+    buffer, scene = io.BytesIO(), portrait(body, span=span)
+    draw(scene if colours is None else replace(scene, colours=colours), *_PORTRAIT_SIZE).save(
+        buffer, "JPEG", quality=88
+    )
     return embedded("image/jpeg", buffer.getvalue())
 
 

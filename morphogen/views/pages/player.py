@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,23 @@ from morphogen.creature.robot import Robot
 from morphogen.runs.lookup import conditions_for
 from morphogen.views.films import camera, scenery
 from morphogen.views.films.footage import episode_film, record_upright
+from morphogen.views.films.scene import Scene
 
 TEMPLATES = Environment(loader=PackageLoader("morphogen.views.pages"), autoescape=True, undefined=StrictUndefined)
 _LONGEST_CLIP = 20.0
 
 
 def motion(robot: Robot) -> dict[str, Any]:
-    """What the player's script needs, to the millimetre."""
+    """What the player's script needs to show one robot."""
     duration = conditions_for(robot, None, None).rules.task.duration
     clip = conditions_for(robot, None, {"task.duration": min(duration, _LONGEST_CLIP)})
     trial, trajectory = record_upright(robot, clip)
-    scenes = episode_film(robot.body, trajectory).scenes
-    first = scenes[0]
+    return {"trial": trial} | motion_of([episode_film(robot.body, trajectory).scenes])
+
+
+def motion_of(clips: Sequence[Sequence[Scene]]) -> dict[str, Any]:
+    """Clips to be played one after another, to the millimetre. They have one kind of ground."""
+    first = clips[0][0]
 
     def rounded(values: Any) -> Any:
         return np.round(values, 3).tolist()
@@ -32,14 +38,10 @@ def motion(robot: Robot) -> dict[str, Any]:
         return np.round(np.multiply(colours, 255)).tolist()
 
     return {
-        "trial": trial,
         "rate": CONTROL_HZ,
         "span": first.span,
         "tilt": [math.cos(first.slope), math.sin(first.slope)],
         "water": first.water,
-        "blocks": rounded(first.blocks),
-        "radii": rounded(first.radii),
-        "colours": in_bytes(first.colours),
         "camera": {
             "azimuth": camera.azimuth_for(first),
             "elevation": camera.ELEVATION,
@@ -56,19 +58,32 @@ def motion(robot: Robot) -> dict[str, Any]:
             "targetColour": in_bytes(scenery.TARGET_COLOUR),
             "targetCapsules": scenery.TARGET_CAPSULES,
         },
+        "clips": [
+            {
+                "caption": clip[0].caption,
+                "zoom": clip[0].span / first.span,
+                "blocks": rounded(clip[0].blocks),
+                "radii": rounded(clip[0].radii),
+                "colours": in_bytes(clip[0].colours),
+            }
+            for clip in clips
+        ],
         "frames": [
             {
+                "clip": number,
                 "parts": rounded(np.stack([scene.starts, scene.ends], axis=1)),
+                "widths": {box: rounded(scene.widths[box]) for box in np.flatnonzero(scene.widths.any(1)).tolist()},
                 "focus": rounded(scene.focus),
                 "target": None if scene.target is None else rounded(scene.target),
             }
-            for scene in scenes
+            for number, clip in enumerate(clips)
+            for scene in clip
         ],
     }
 
 
 def notebook_html(robot: Robot) -> str:
-    page = TEMPLATES.get_template("player.html").render(motion=motion(robot))
+    page = TEMPLATES.get_template("player.html").render(motion=motion(robot), player="player")
     return (
         f'<iframe sandbox="allow-scripts" title="{html.escape(robot.name)}" srcdoc="{html.escape(page)}" '
         'style="width: 660px; max-width: 100%; height: 420px; border: 0"></iframe>'

@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from morphogen.arguments import checked
-from morphogen.creature.colours import gene_colour
+from morphogen.creature.colours import PLAIN, gene_colour
 from morphogen.creature.robot import Robot, robot_json
 from morphogen.encodings.bound import is_marked
 from morphogen.encodings.developmental.genes import Gene
@@ -24,7 +24,7 @@ from morphogen.genetics.knockouts import DEFAULT_TRIALS, Knockout, kind_of, knoc
 from morphogen.genetics.mechanism import has_territories
 from morphogen.outputs import PAGE, writing
 from morphogen.progress import announce, tracked
-from morphogen.runs.heredity import describe, open_genome
+from morphogen.runs.heredity import genes_of, open_genome
 from morphogen.runs.lookup import RobotLike, as_run, conditions_for
 from morphogen.runs.repeat import ANCESTOR_FILE, repeat_commands
 from morphogen.runs.run import Run
@@ -32,12 +32,11 @@ from morphogen.runs.store.database import copy_database, reading
 from morphogen.runs.store.records import load_ancestor, load_settings
 from morphogen.testbed.verify import verify
 from morphogen.views import plots
+from morphogen.views.films.footage import SECONDS_FOR_AN_ANCESTOR, ancestor_colours, lineage_clips
 from morphogen.views.films.scene import span_of
 from morphogen.views.pages.embedding import embedded, embedded_plot, embedded_portrait
-from morphogen.views.pages.player import TEMPLATES, motion
+from morphogen.views.pages.player import TEMPLATES, motion, motion_of
 from morphogen.views.plots.genealogy import gene_label
-
-_PLAIN_GENE = "#9aa1ab"
 
 
 @checked
@@ -78,15 +77,18 @@ def _contents(run: Run, workers: Workers) -> dict[str, Any]:
         figures["body_genes"] = partial(plots.gene_tree, run, plots.BODY_KINDS)
         figures["brain_genes"] = partial(plots.gene_tree, run, plots.BRAIN_KINDS)
     span = max(span_of(ancestor.robot.body) for ancestor in line)
+    briefly = conditions_for(champion, None, {"task.duration": SECONDS_FOR_AN_ANCESTOR})
     robots = {"champion.json": champion} | ({ANCESTOR_FILE: origin} if origin else {})
     return {
         "title": f"{' and '.join(summary['tasks'])}, seed {summary['seed']}",
         "summary": summary,
         "verdict": verdict,
         "motion": motion(champion),
+        "lineage": motion_of(lineage_clips(line, briefly)),
         "most_ancestors": MOST_ANCESTORS,
         "ancestors": [
-            {"caption": each.caption, "picture": embedded_portrait(each.robot.body, span), **describe(each.robot)}
+            {"event": each.event, "outcome": each.outcome, "genes": len(genes_of(each.robot))}
+            | {"picture": embedded_portrait(each.robot.body, span, ancestor_colours(each))}
             for each in line
         ],
         "intact": mutants[0].fitness if mutants else None,
@@ -122,7 +124,7 @@ def _knockout_rows(mutants: Sequence[Knockout], span: float) -> list[dict[str, A
         gene, bundled = mutant.gene, isinstance(mutant.gene, Gene)
         looks = {
             "name": gene_label(gene) if bundled else kind_of(gene),
-            "colour": to_hex(gene_colour(gene.effect.kind, gene.marking)) if bundled else _PLAIN_GENE,
+            "colour": to_hex(gene_colour(gene.effect.kind, gene.marking) if bundled else PLAIN),
             "bar": round(100 * (mutant.fitness - lowest) / longest) if longest and mutant.fitness is not None else 0,
             "picture": embedded_portrait(mutant.body, span) if mutant.body and mutant.effect == "body" else None,
         }

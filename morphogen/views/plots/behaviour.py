@@ -11,7 +11,7 @@ from matplotlib.patches import FancyArrowPatch
 from morphogen.arguments import checked
 from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP
 from morphogen.creature.colours import colour_of
-from morphogen.creature.controller import MOTOR
+from morphogen.creature.controller import MOTOR, is_motor
 from morphogen.runs.lookup import RobotLike, conditions_for, load_robot
 from morphogen.tasks.task import TaskLike
 from morphogen.views.films.footage import record_upright
@@ -28,7 +28,9 @@ def gait(robot: RobotLike, task: TaskLike | None = None) -> Figure:
     _, trajectory = record_upright(loaded, conditions_for(loaded, task, None))
     late = slice(-_SECONDS_OF_GAIT * CONTROL_HZ, None)
     times, touch, parts = trajectory["time"][late], trajectory["touch"][late], loaded.body.parts
-    shown = [index for index in range(len(parts)) if touch[:, index].any()] or list(range(1, len(parts)))
+    hinged = [hinge.part for hinge in loaded.body.hinges]
+    columns = {index: hinged.index(part) for index, part in enumerate(parts) if part in hinged}
+    shown = [index for index in range(len(parts)) if touch[:, index].any()] or list(columns)
     shown.sort(key=lambda index: (parts[index].trunk, parts[index].end[1] < 0, -parts[index].start[0]))
     figure, axes = new_plot(9.6, 0.9 + 0.22 * len(shown))
     for row, index in enumerate(shown):
@@ -37,7 +39,7 @@ def gait(robot: RobotLike, task: TaskLike | None = None) -> Figure:
             edges = np.flatnonzero(np.diff(touch[:, index], prepend=0, append=0)).reshape(-1, 2) * CONTROL_STEP
             axes.broken_barh([(times[0] + on, off - on) for on, off in edges], (row - 0.36, 0.72), color=colour)
         else:
-            axes.plot(times, row - 0.4 * trajectory["joint_angles"][late, index - 1], color=colour)
+            axes.plot(times, row - 0.4 * trajectory["joint_angles"][late, columns[index]], color=colour)
     axes.set_yticks(range(len(shown)), [literal(parts[index].name[:30]) for index in shown], fontsize=9)
     axes.set(xlabel="time (s)", ylabel="on the ground" if touch.any() else "joint angle")
     axes.set(xlim=(times[0], times[-1] + CONTROL_STEP), ylim=(max(len(shown), 1) - 0.3, -0.7))
@@ -52,7 +54,7 @@ def controller(robot: RobotLike) -> Figure:
     links = sorted(loaded.controller.connections, key=lambda link: abs(link.weight))[-_MOST_ARROWS:]
     neurons = [neuron.name for neuron in loaded.controller.neurons]
     strokes = np.array(list(plan.values()), dtype=float)
-    width = max(np.abs(strokes[..., 1]).max(), 1)
+    front, width = strokes[..., 0].max(), max(np.abs(strokes[..., 1]).max(), 1)
     places: dict[str, tuple[float, float]] = {}
     at_home: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys([*neurons, *(link.source for link in links)]):
@@ -61,7 +63,7 @@ def controller(robot: RobotLike) -> Figure:
     for part, names in at_home.items():
         for index, name in enumerate(sorted(names, key=lambda each: not each.endswith(f"/{MOTOR}"))):
             if not part:
-                places[name] = (0.9, width * 1.6 * ((len(names) - 1) / 2 - index) / max(len(names), 2))
+                places[name] = (front + 0.9, width * 1.6 * ((len(names) - 1) / 2 - index) / max(len(names), 2))
                 continue
             (x, y), angle = np.mean(plan[part], axis=0), 2 * np.pi * index / len(names) + 0.5
             reach = 0 if name.endswith(f"/{MOTOR}") else 0.3
@@ -89,11 +91,11 @@ def controller(robot: RobotLike) -> Figure:
         )
         axes.add_patch(arrow)
     for name, (x, y) in places.items():
-        marker, face = ("o", INK if name.endswith(f"/{MOTOR}") else "white") if name in neurons else ("s", "#9aa1ab")
+        marker, face = ("o", INK if is_motor(name) else "white") if name in neurons else ("s", "#9aa1ab")
         axes.plot(x, y, marker, markerfacecolor=face, color=INK, markersize=7 if marker == "o" else 5)
         if name in at_home[""]:
             axes.text(x + 0.1, y, literal(name[:20]), va="center", fontsize=9)
-    axes.set(xlim=(strokes[..., 0].min() - 0.3, 1.7), ylim=(-width - 0.3, width + 0.3))
+    axes.set(xlim=(strokes[..., 0].min() - 0.3, front + 1.7), ylim=(-width - 0.3, width + 0.3))
     axes.set_axis_off()
     figure.legend(handles=_legend(), loc="outside lower center", ncols=6, frameon=False, fontsize=9)
     return figure

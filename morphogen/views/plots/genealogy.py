@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from morphogen.arguments import checked
 from morphogen.creature.colours import Colour, gene_colour
 from morphogen.creature.robot import Robot
-from morphogen.encodings.developmental.genes import Cell, Gene, Synapse
+from morphogen.encodings.developmental.genes import MOTOR_SLOT, SECOND_MOTOR_SLOT, Cell, Gene, Synapse
 from morphogen.errors import InputError
 from morphogen.genetics.ancestry import Origin, gene_origins
 from morphogen.genetics.mechanism import has_territories
@@ -21,6 +21,7 @@ from morphogen.views.plots.style import FAINT, INK, new_plot, schematic
 
 BODY_KINDS = ("segment", "limb")
 BRAIN_KINDS = ("rhythm", "neuron", "connection")
+_NEURONS = {MOTOR_SLOT: "motor", SECOND_MOTOR_SLOT: "second motor"}
 _INCHES_A_ROW = 0.42
 # Places to the right of the tree, whose own width is 1.
 _BODY_LENGTH, _BODIES_END_AT, _LABELS_AT, _WIDTH = 0.14, 1.175, 1.2, 1.62
@@ -28,14 +29,14 @@ _BODY_LENGTH, _BODIES_END_AT, _LABELS_AT, _WIDTH = 0.14, 1.175, 1.2, 1.62
 
 def gene_label(gene: Gene) -> str:
     def signal(source: str | int) -> str:
-        return source if isinstance(source, str) else f"neuron {source}" if source else "motor"
+        return source if isinstance(source, str) else _NEURONS.get(source, f"neuron {source}")
 
     effect = gene.effect
     if isinstance(effect, Synapse):
         owner = "" if effect.relation == "self" else f"{effect.relation} "
         return f"{owner}{signal(effect.source)} {'scales' if effect.modulates else 'to'} {signal(effect.target)}"
     if isinstance(effect, Cell):
-        return f"neuron {effect.slot}" if effect.slot else "motor neuron"
+        return f"{_NEURONS[effect.slot]} neuron" if effect.slot in _NEURONS else signal(effect.slot)
     return effect.kind
 
 
@@ -99,7 +100,8 @@ def _descendants(root: int, origins: dict[int, Origin]) -> Iterator[int]:
 def _draw_territory(axes: Axes, robot: Robot, territory: set[str], colour: Colour, now: int, y: float) -> None:
     plan = schematic(robot.body)
     strokes = np.array(list(plan.values()), dtype=float)
-    length, width = -strokes[..., 0].min(), max(np.abs(strokes[..., 1]).max(), 1)
+    length, width = np.ptp(strokes[..., 0]), max(np.abs(strokes[..., 1]).max(), 1)
+    strokes[..., 0] -= strokes[..., 0].max()
     strokes = strokes * (_BODY_LENGTH * now / length, 0.4 / width) + (_BODIES_END_AT * now, y)
     colours = [colour if name in territory else FAINT for name in plan]
     axes.add_collection(LineCollection(list(strokes), colors=colours, linewidths=3), autolim=False)

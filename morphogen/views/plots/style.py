@@ -7,6 +7,8 @@ from morphogen.creature.body import Body
 
 INK, FAINT, BLUE, ORANGE = "#28303c", "#d5d9df", "#2f6fc4", "#e0702f"
 
+_ON_THE_MIDLINE = 1e-6
+
 Stroke = tuple[tuple[float, float], tuple[float, float]]
 
 
@@ -35,9 +37,19 @@ def schematic(body: Body) -> dict[str, Stroke]:
         if part.trunk:
             strokes[part.name] = (x, y), (x - 1, y)
             continue
+        if y == 0 and abs(part.start[1]) + abs(part.end[1]) < _ON_THE_MIDLINE:
+            # A neck or a tail goes on from the end of its parent that lies that way.
+            step = 1 if part.end[0] > body.parts[0].centre[0] else -1
+            root = max(x0, x) if step > 0 else min(x0, x)
+            strokes[part.name] = (root, 0), (root + step, 0)
+            continue
         left = part.end[1] > 0 if y == 0 else y > 0
         kin = [p for p in body.parts if p.joint and p.joint.parent == parent.name and not p.trunk]
-        kin = [p for p in kin if y != 0 or (p.end[1] > 0) == left]
+        kin = [
+            p
+            for p in kin
+            if p is part or y != 0 or (p.end[1] > _ON_THE_MIDLINE if left else p.end[1] < -_ON_THE_MIDLINE)
+        ]
         fan = (len(kin) - 1) / 2 - kin.index(part)
         root = (x0 + x) / 2 + fan / len(kin) if y == 0 else x
         strokes[part.name] = (root, y), (root + 0.3 * fan * (y != 0), y + (1 if left else -1))

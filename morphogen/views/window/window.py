@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from morphogen.creature.colours import colour_of
 from morphogen.creature.geometry import Floats, Vector, add
+from morphogen.creature.urdf import link_numbers
 from morphogen.physics.bullet_scene import add_body, add_ground, head_to_body
 from morphogen.physics.native import pybullet, silenced
 from morphogen.tasks.episode import Episode
@@ -87,7 +88,7 @@ class Window:
         centre = parts["centre"][0]
         pybullet.resetBasePositionAndOrientation(self._robot, centre.tolist(), head.as_quat().tolist(), self.client)
         if angles := [[float(angle)] for angle in joints["angle"]]:
-            pybullet.resetJointStatesMultiDof(self._robot, range(len(angles)), angles, physicsClientId=self.client)
+            pybullet.resetJointStatesMultiDof(self._robot, self._hinges, angles, physicsClientId=self.client)
 
     def _build(self, episode: Episode) -> None:
         scene, target = episode.scene, episode.target
@@ -99,7 +100,8 @@ class Window:
         blocks = add_ground(self.client, scene, drawn=True)[1:]
         self._robot = add_body(self.client, scene, drawn=True)
         self._body_to_head = Rotation.from_quat(head_to_body(body)).inv()
-        for link, part in enumerate(body.parts, start=-1):
+        links, self._hinges = link_numbers(body)
+        for link, part in zip(links, body.parts, strict=True):
             pybullet.changeVisualShape(self._robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
         for each in blocks:
             pybullet.changeVisualShape(each, -1, rgbaColor=_BLOCK_COLOUR, physicsClientId=self.client)

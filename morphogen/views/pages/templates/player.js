@@ -1,6 +1,5 @@
-// Seen from anywhere, a capsule is a line with round ends, so a 2D canvas can draw the creature.
-const [canvas, button, slider, clock] = ["canvas", "button", "input", "output"].map(
-  name => document.querySelector(`#player ${name}`));
+// Seen from anywhere, a capsule is a line with round ends and a box is three polygons, so a 2D canvas can draw the creature.
+const [canvas, button, slider, clock] = ["canvas", "button", "input", "output"].map(name => player.querySelector(name));
 const pen = canvas.getContext("2d");
 const {camera, scenery} = motion;
 
@@ -10,13 +9,14 @@ const TILE_COLOUR = [60, 70, 80], TILE_OPACITY = 0.2, TILES_PER_METRE_AWAY = 3, 
 const SHADOW_COLOUR = [30, 40, 50], SHADOW_OPACITY = 0.16, SHADOW_WIDTH = 0.8;
 // A capsule looks round as a stack of strokes, each narrower, higher and lighter than the last.
 const LAYERS = 10, NARROWING = 0.075, RISE = 1 / 3, DARKEST = 0.62, LIGHTENING = 0.05, GLOSS = 1 / 3;
+const LIGHT = [0.23, -0.32, 0.92], CAPTION_COLOUR = [40, 44, 52], LINES = 22;
 // In pixels. A canvas may skip a line of no length, which is what a ball is.
 const NUDGE = 0.01;
 const PIXELS_PER_RADIAN = 150, ELEVATIONS = [0.03, 1.55];
 const ZOOM_STEP = 0.1, DISTANCES = [0.8 * motion.span, 8 * motion.span];
 
 let {azimuth, elevation, distance} = camera;
-let playing = true, time = 0, last = null, eye, axes, focal;
+let playing = true, time = 0, last = null, eye, axes, focal, blocks;
 slider.max = motion.frames.length - 1;
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -26,16 +26,18 @@ const css = (colour, opacity = 1) => `rgba(${colour},${opacity})`;
 const toFloor = ([x, y, z]) => [x * motion.tilt[0] + z * motion.tilt[1], y, z * motion.tilt[0] - x * motion.tilt[1]];
 const view = point => axes.map(axis => dot(axis, point) - dot(axis, eye));
 const pixel = ([x, y, z]) => [canvas.width / 2 + focal * x / z, canvas.height / 2 - focal * y / z];
-const blocks = motion.blocks.map(([x0, x1, y0, y1, top]) => ({xs: [x0, x1], ys: [y0, y1], top}));
+const moved = (point, direction, distance = 1) => point.map((value, n) => value + distance * direction[n]);
+const cross = (a, b) => [0, 1, 2].map(n => a[(n + 1) % 3] * b[(n + 2) % 3] - a[(n + 2) % 3] * b[(n + 1) % 3]);
+const scaled = (direction, size) => direction.map(value => value * size / Math.hypot(...direction));
 
-function aimAt(focus) {
+function aimAt(focus, zoom) {
   const [cosA, sinA] = [Math.cos(azimuth), Math.sin(azimuth)];
   const [cosE, sinE] = [Math.cos(elevation), Math.sin(elevation)];
   const right = [-sinA, cosA, 0];
   const up = [-cosA * sinE, -sinA * sinE, cosE];
   const forward = [-cosA * cosE, -sinA * cosE, -sinE];
   axes = [right, up, forward].map(toFloor);
-  eye = focus.map((value, n) => value - distance * axes[2][n]);
+  eye = focus.map((value, n) => value - zoom * distance * axes[2][n]);
   focal = camera.focalLength * Math.min(canvas.width, canvas.height * camera.aspect);
 }
 
@@ -96,9 +98,10 @@ function drawBlocks([x, y], reach) {
   }
 }
 
-function capsulesIn(frame) {
-  const parts = frame.parts.map((ends, n) => (
-    {ends: ends.map(toFloor), radius: motion.radii[n], colour: motion.colours[n]}));
+function solidsIn(frame, clip) {
+  const parts = frame.parts.map((ends, n) => ({
+    ends: ends.map(toFloor), radius: clip.radii[n], colour: clip.colours[n], width: frame.widths[n] && toFloor(frame.widths[n]),
+  }));
   if (!frame.target) return parts;
   const [x, y] = toFloor(frame.target);
   const marker = scenery.targetCapsules.map(([bottom, top, radius]) => (
@@ -106,18 +109,39 @@ function capsulesIn(frame) {
   return [...parts, ...marker];
 }
 
-function drawShadows(capsules, level) {
+function facesOf({ends: [start, end], radius, width}) {
+  const along = moved(end, start, -1).map(value => value / 2);
+  const centre = moved(start, along), halves = [along, width, scaled(cross(along, width), radius)];
+  return halves.flatMap((half, n) => [-1, 1].map(sign => {
+    const middle = moved(centre, half, sign), [u, v] = [halves[(n + 1) % 3], halves[(n + 2) % 3]];
+    const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([a, b]) => moved(moved(middle, u, a), v, b));
+    return {corners, normal: scaled(half, sign)};
+  }));
+}
+
+function drawShadows(solids, level) {
   const blockAt = (x, y) => blocks.find(({xs, ys}) => gap(x, xs) === 0 && gap(y, ys) === 0);
   const groundBelow = ([x, y]) => [x, y, blockAt(x, y)?.top ?? level];
-  for (const {ends, radius} of capsules) {
-    stroke(ends.map(groundBelow), SHADOW_WIDTH * radius, css(SHADOW_COLOUR, SHADOW_OPACITY));
+  const veil = css(SHADOW_COLOUR, SHADOW_OPACITY);
+  for (const solid of solids) {
+    if (!solid.width) stroke(solid.ends.map(groundBelow), SHADOW_WIDTH * solid.radius, veil);
+    else for (const {corners, normal} of facesOf(solid)) if (normal[2] > 0) polygon(corners.map(groundBelow), veil);
   }
 }
 
-function drawCapsules(capsules) {
+function drawBox(box) {
+  for (const {corners, normal} of facesOf(box)) {
+    const tone = DARKEST + LAYERS * LIGHTENING * (1 + dot(normal, LIGHT)) / 2;
+    if (dot(normal, moved(eye, corners[0], -1)) > 0) polygon(corners, css(box.colour.map(channel => channel * tone)));
+  }
+}
+
+function drawSolids(solids) {
   const depth = ({ends: [a, b]}) => view(a)[2] + view(b)[2];
-  for (const {ends, radius, colour} of capsules.sort((a, b) => depth(b) - depth(a))) {
-    for (let layer = 0; layer < LAYERS; layer++) {
+  for (const solid of solids.sort((a, b) => depth(b) - depth(a))) {
+    const {ends, radius, colour, width} = solid;
+    if (width) drawBox(solid);
+    else for (let layer = 0; layer < LAYERS; layer++) {
       const shade = colour.map(channel => channel * (DARKEST + LIGHTENING * layer) + GLOSS * layer ** 2);
       stroke(ends, radius, css(shade), NARROWING * layer);
     }
@@ -127,21 +151,25 @@ function drawCapsules(capsules) {
 function draw() {
   // Rounding must not take the slider's own time back to the frame before.
   const index = Math.min(Math.floor(time * motion.rate + 1e-6), motion.frames.length - 1);
-  const frame = motion.frames[index];
+  const frame = motion.frames[index], clip = motion.clips[frame.clip];
+  blocks = clip.blocks.map(([x0, x1, y0, y1, top]) => ({xs: [x0, x1], ys: [y0, y1], top}));
   const focus = toFloor(frame.focus);
   canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
   canvas.height = Math.round(canvas.width * HEIGHT_PER_WIDTH);
-  aimAt(focus);
+  aimAt(focus, clip.zoom);
 
   pen.fillStyle = css(scenery.haze);
   pen.fillRect(0, 0, canvas.width, canvas.height);
   const level = motion.water ? focus[2] - scenery.seabedBelowFocus : 0;
-  const tiles = Math.min(Math.ceil(TILES_PER_METRE_AWAY * distance), MOST_TILES);
+  const tiles = Math.min(Math.ceil(TILES_PER_METRE_AWAY * clip.zoom * distance), MOST_TILES);
   drawTiles(focus, level, tiles);
   drawBlocks(focus, tiles * scenery.tile);
-  const capsules = capsulesIn(frame);
-  drawShadows(capsules, level);
-  drawCapsules(capsules);
+  const solids = solidsIn(frame, clip);
+  drawShadows(solids, level);
+  drawSolids(solids);
+  const size = canvas.height / LINES;
+  Object.assign(pen, {fillStyle: css(CAPTION_COLOUR), font: `${size}px system-ui, sans-serif`});
+  clip.caption.split("\n").forEach((line, n) => pen.fillText(line, size, size * (1.6 + 1.3 * n)));
 
   slider.value = index;
   clock.value = `${(index / motion.rate).toFixed(2)} s`;
@@ -171,7 +199,13 @@ canvas.onwheel = event => {
   distance = clamp(distance * Math.exp(ZOOM_STEP * Math.sign(event.deltaY)), DISTANCES);
   draw();
 };
-window.onresize = draw;
+for (const link of document.querySelectorAll(`[data-player="${player.id}"]`)) {
+  link.onclick = () => {
+    time = motion.frames.findIndex(frame => frame.clip === Number(link.dataset.clip)) / motion.rate;
+    play(true);
+  };
+}
+window.addEventListener("resize", draw);
 requestAnimationFrame(function tick(now) {
   if (playing) {
     const elapsed = (now - (last ?? now)) / 1000;
