@@ -10,7 +10,7 @@ import psutil
 
 import morphogen as mg
 from benchmarks.evolution import default_run
-from benchmarks.rivals import Bench, Release, heading, row
+from benchmarks.rivals import RUNNER, Bench, Release, heading, row, write_for_any_release
 
 BATCH = 2000
 # Trials this brief leave the sizes of a run as they are, and make a long one quick.
@@ -23,14 +23,14 @@ def commands(bench: Bench) -> None:
         quadruped, batch = mg.load_robot("quadruped"), Path(scratch, "batch")
         for index in range(BATCH):
             controller = replace(quadruped.controller, frequency=1 + index / BATCH)
-            mg.export(replace(quadruped, controller=controller), batch / f"{index}.json")
+            write_for_any_release(replace(quadruped, controller=controller), batch / f"{index}.json")
         film = ("--set", "task.duration=10", "--out", "film.mp4")
         jobs = {
             "`evaluate`, 1 robot": ("evaluate", "quadruped", "--trials", 1),
             f"`evaluate`, {BATCH:,} robots for 1 s": ("evaluate", batch, "--trials", 1, "--set", "task.duration=1"),
-            "`verify champion-flat`": ("verify", "champion-flat"),
-            "`render`, 10 s on flat ground": ("render", "champion-flat", *film),
-            "`render`, 10 s on rough ground": ("render", "champion-rough", *film),
+            "`verify`, 25 links": ("verify", RUNNER),
+            "`render`, 10 s on flat ground": ("render", RUNNER, *film),
+            "`render`, 10 s on rough ground": ("render", RUNNER.with_stem("rough"), *film),
             "`show`, a default run": ("show", "verified"),
             "`report`, a default run": ("report", "verified", "--out", "report.html"),
         }

@@ -1,15 +1,22 @@
 """Running a release from outside, and printing what it cost."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryFile
 from typing import NamedTuple
+
+import morphogen as mg
+from morphogen.creature.robot import robot_json
+
+# A robot of 25 links that every release reads, so that all are timed on the same.
+RUNNER = Path(__file__).parent.parent.absolute() / "tests" / "stored" / "0.3.1" / "champions" / "flat.json"
 
 
 class Cost(NamedTuple):
@@ -81,3 +88,12 @@ def heading(*names: str) -> None:
 def row(*cells: object) -> None:
     texts = [f"{cell:,.{0 if abs(cell) >= 100 else 2}f}" if isinstance(cell, float) else str(cell) for cell in cells]
     print("|", " | ".join(texts), "|", flush=True)
+
+
+def write_for_any_release(robot: mg.Robot, path: Path) -> None:
+    """In format 1, which has only capsules on hinges, and without its genome."""
+    data = json.loads(robot_json(replace(robot, genome=None))) | {"format": 1}
+    for part in data["body"]["parts"]:
+        del part["shape"]
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(data))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -15,10 +14,11 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import morphogen as mg
-from benchmarks.rivals import Bench, cpu_seconds, heading, in_turns, row
+from benchmarks.rivals import RUNNER, Bench, cpu_seconds, heading, in_turns, row, write_for_any_release
 from morphogen.creature.brain import CONTROL_STEP
 from morphogen.evaluation.evaluator import run_job
 from morphogen.physics.mujoco import MujocoEngine
+from morphogen.runs.migration import FORMAT_1_MUTATION
 from morphogen.seeds import Stream
 from morphogen.tasks.episode import Episode
 
@@ -27,7 +27,7 @@ VECTOR_SIZE, STEPS, ROUNDS = 8, 1500, 5
 
 
 def trial(bench: Bench) -> None:
-    """Mutants of `champion-flat` that have all its 25 links."""
+    """Mutants of the runner that have all its 25 links."""
     courses, robots = mg.Experiment(seed=bench.seeds[0]).courses(), _mutants(bench.seeds[0])
     creatures = [mg.Creature(robot.body, robot.controller) for robot in robots]
 
@@ -42,7 +42,7 @@ def trial(bench: Bench) -> None:
     if bench.baseline:
         with TemporaryDirectory() as folder:
             for index, robot in enumerate(robots):
-                mg.export(replace(robot, genome=None), Path(folder, f"{index}.json"))
+                write_for_any_release(robot, Path(folder, f"{index}.json"))
             one, two = (bench.baseline.command("evaluate", folder, "--trials", n, "--workers", 1) for n in (1, 2))
         row("baseline", 1000 * (two.cpu_seconds - one.cpu_seconds) / MUTANTS, "")
     judged, milliseconds = score_all(courses.judged, JUDGED_TRIALS + 1)
@@ -73,7 +73,7 @@ def trial(bench: Bench) -> None:
 
 
 def _mutants(seed: int) -> list[mg.Robot]:
-    breeder, robots = mg.Breeder(mg.Experiment(seed=seed), start_from="champion-flat"), []
+    breeder, robots = mg.Breeder(mg.Experiment(seed=seed, mutation=FORMAT_1_MUTATION), start_from=RUNNER), []
     while len(robots) < MUTANTS:
         genome = breeder.found()
         for _ in range(MUTATIONS):

@@ -1,19 +1,24 @@
 """Draw every picture in the README and the docs.
 
-The lineage and the gene tree come from a run: give that of `morphogen evolve --seed 301`.
+The lineage and the gene tree come from a run: give that of `champion-flat`, which `evolve_champions.py` leaves.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PIL.Image import Image
 
 import morphogen as mg
 from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.colours import NEW, colour_of
+from morphogen.genetics.ancestry import ancestors
 from morphogen.runs.lookup import conditions_for
-from morphogen.views.films.encode import gif_bytes, sheet
-from morphogen.views.films.footage import episode_film, record_upright
+from morphogen.views.films.encode import gif_bytes, png_bytes, sheet
+from morphogen.views.films.footage import episode_film, lineage_clips, record_upright
 from morphogen.views.films.raytrace import draw
+from morphogen.views.films.scene import portrait, span_of
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
 TASKS = ("flat", "rough", "slope", "stairs", "follow", "swim", "jump")
@@ -22,6 +27,8 @@ FRONT_PAGE_COLUMNS = 3
 FIRST_STEP, STEPS, STRIDE = 45, 60, 2
 CLIP_SIZE, GROWTH_SIZE, LINEAGE_SIZE = (300, 210), (260, 180), (320, 220)
 PLOT_DPI = 100
+STORY_SIZE, STORY_STEPS = (560, 340), 44
+MODULES = ("segment", "tip", "digit", "midline", "limb")
 
 
 def clip_of(task: str) -> list[Image]:
@@ -41,11 +48,37 @@ def draw_champions() -> None:
     mg.render("champion-flat", PICTURES / "growth.png", film="growth", size=GROWTH_SIZE)
 
 
+def draw_story(run: Path) -> None:
+    """The film on the front page."""
+    clips = lineage_clips(ancestors(mg.Run(run)), conditions_for(mg.load_robot(run), None, None))
+    ends = [
+        *(clip[FIRST_STEP : FIRST_STEP + STORY_STEPS] for clip in clips[:-1]),
+        clips[-1][FIRST_STEP : FIRST_STEP + 2 * STORY_STEPS],
+    ]
+    frames = [draw(scene, *STORY_SIZE) for clip in ends for scene in clip[::STRIDE]]
+    (PICTURES / "lineage.gif").write_bytes(gif_bytes(frames, CONTROL_HZ // STRIDE))
+
+
+def draw_duplications() -> None:
+    breeder = mg.Breeder(mg.Experiment(encoding={"limb_length": (0.2, 0.28), "segment_length": (0.28, 0.3)}))
+    robots, new_genes = {"a founder": breeder.develop(breeder.found())}, [()]
+    for module in MODULES:
+        robots[module], mutation = mg.mutate(list(robots.values())[-1], "duplicate", scope=module, seed=2)
+        new_genes.append(mutation.genes)
+    span, pictures = 0.85 * span_of(robots[MODULES[-1]].body), []
+    for (caption, robot), new in zip(robots.items(), new_genes, strict=True):
+        colours = np.array([NEW if part.gene in new else colour_of(part) for part in robot.body.parts])
+        pictures.append(draw(replace(portrait(robot.body, caption, span), colours=colours), *LINEAGE_SIZE))
+    (PICTURES / "duplications.png").write_bytes(png_bytes(sheet(pictures, FRONT_PAGE_COLUMNS)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
     run = parser.parse_args().run
     draw_champions()
+    draw_duplications()
+    draw_story(run)
     mg.render(run, PICTURES / "lineage.png", film="lineage", size=LINEAGE_SIZE)
     mg.plots.gene_tree(run).savefig(PICTURES / "gene-tree.png", dpi=PLOT_DPI)
 

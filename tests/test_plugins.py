@@ -133,7 +133,7 @@ def test_a_genome_with_no_markings_evolves_and_survives_its_file():
 
     run = mg.evolve(tiny({"encoding.kind": "gait"}, generations=3), workers=0)
     assert mg.load_robot(mg.export(run, "gait.json")[0]) == run.champion()
-    assert "Ancestors" in mg.report(run, "report.html", workers=0).read_text()
+    assert "How it grew" in mg.report(run, "report.html", workers=0).read_text()
 
 
 @dataclass(frozen=True)

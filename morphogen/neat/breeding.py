@@ -20,7 +20,7 @@ _BLEND_RANGE = (-0.5, 1.5)
 # Looking through all of a large species for each child would take quadratic time.
 _SUITORS = 24
 # The share of its traits that a leap draws afresh. For a first brood, that share is a random one to this power.
-_LEAP, _CAUTION = 0.7, 1.5
+_LEAP, _CAUTION = 0.25, 1.5
 
 Method = Literal["cross", "blend", "refine", "explore"]
 

@@ -40,7 +40,7 @@ class PopulationSettings(Settings):
     """Share of each species, from its best down, that may breed."""
     elites: int = Field(default=1, ge=0, le=1000)
     """Best members of each species that survive unchanged."""
-    proof: int = Field(default=2, ge=1, le=1000)
+    proof: int = Field(default=3, ge=1, le=1000)
     """Trials that a member needs before it can displace an elite, or set its species' record."""
     stagnation: int = Field(default=15, ge=1)
     """Generations without improvement after which a species by genes dies out, unless it is among the two best."""

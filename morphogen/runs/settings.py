@@ -68,7 +68,7 @@ class Experiment(Settings):
 
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     """Decides every random choice, so the same seed gives the same run."""
-    generations: int = Field(default=100, ge=1, le=10_000_000)
+    generations: int = Field(default=110, ge=1, le=10_000_000)
     """Length of the run."""
     stop: StopSettings = StopSettings()
     task: Task = Field(default_factory=lambda: load_task(DEFAULT_TASK))

@@ -68,9 +68,10 @@ class NeatSearch:
         return self._species
 
     def contenders(self) -> Sequence[Member]:
-        """Those that have been tried more than once come first, as the best of many single trials is mostly luck."""
+        """The proven come first, as the best of many single trials is mostly luck."""
         members = [each for species in self._species for each in species.members if each.fitness is not None]
-        return sorted(members, key=lambda member: (member.trials < 2, -member.standing, member.id))
+        proof = max(self._settings.proof, 2)
+        return sorted(members, key=lambda member: (-min(member.trials, proof), -member.standing, member.id))
 
     def forget(self) -> None:
         self._tries.clear()

@@ -40,7 +40,7 @@ def test_capsule_mass_and_inertia_agree_with_integration():
     inside = np.maximum(abs(x) - 0.1, 0) ** 2 + y**2 + z**2 <= 0.05**2
     cells = inside * 500 * (0.3 * 0.1 * 0.1 / 120**3)
     integrated = cells.sum(), (cells * (y**2 + z**2)).sum(), (cells * (x**2 + y**2)).sum()
-    assert ARM.parts[0].mass_and_inertia(500) == pytest.approx(integrated, rel=0.01)
+    assert ARM.parts[0].mass_and_inertia(500)[:3] == pytest.approx(integrated, rel=0.01)
 
 
 def test_limbs_and_length_of_the_quadruped():

@@ -61,7 +61,7 @@ def test_a_default_founder_is_one_segment_with_one_pair_of_limbs(seed):
         ("trunk", "trunk0", 15, 12),
         ("tip", "left0_a", 6, 6),
         ("digit", "left0_aa", 6, 6),
-        ("limb", "trunk1", 4, 8),
+        ("limb", "trunk1", 12, 12),
         ("midline", "left0_a", 1, 7),
     ],
 )

@@ -1,6 +1,6 @@
 """Screen, then judge."""
 
-from statistics import fmean
+from statistics import fmean, median
 
 import pytest
 from hypothesis import given
@@ -17,12 +17,13 @@ from morphogen.runs.heredity import creature_of
 from tests.support import cli, contents, query, script, tiny
 
 LONG_ENOUGH = {"task.duration": 2.4, "encoding.max_links": 15, "selection.verify_trials": 0}
+WALKERS = {"founders.segments": [3, 3], "founders.limb_parts": [2, 2]}
 
 
 def engines_in_a_run(monkeypatch, settings):
     seen = []
     monkeypatch.setattr(nursery, "run_job", lambda job: seen.append(job.conditions) or run_job(job))
-    run = mg.evolve(tiny(LONG_ENOUGH | settings, generations=4), start_from="champion-slope", workers=0)
+    run = mg.evolve(tiny(LONG_ENOUGH | WALKERS | settings, generations=4), workers=0)
     return run, [(each.physics.engine, each.coarse) for each in seen]
 
 
@@ -45,8 +46,8 @@ def test_without_the_screen_all_runs_in_the_judge(monkeypatch):
 
 @pytest.mark.parametrize("screen", [True, False])
 def test_a_forecast_is_stored_as_one_and_counts_toward_no_result(screen):
-    settings = LONG_ENOUGH | {"selection.screen": screen, "mutation.step": [0.3, 0.3]}
-    run = mg.evolve(tiny(settings, generations=3), start_from="champion-slope", workers=0)
+    settings = LONG_ENOUGH | WALKERS | {"selection.screen": screen, "mutation.refine_step": 0.3}
+    run = mg.evolve(tiny(settings, generations=4), workers=0)
     measured = "screen" if screen else "judge"
     kinds = query(run.folder, "SELECT DISTINCT status, basis, trials > 0 FROM members WHERE score IS NOT NULL")
     assert sorted(kinds) == [("ok", measured, 1), ("stopped", "forecast", 0)]
@@ -56,7 +57,7 @@ def test_a_forecast_is_stored_as_one_and_counts_toward_no_result(screen):
     assert "mean, estimated" in cli("show", run.folder).stdout
 
 
-def made_up_run(monkeypatch, judged, screened, generations):
+def made_up_run(monkeypatch, judged, screened, generations, changes=None):
     """Each function gives a creature's score, in place of physics."""
 
     def scored(job):
@@ -64,7 +65,7 @@ def made_up_run(monkeypatch, judged, screened, generations):
 
     monkeypatch.setattr(nursery, "run_job", scored)
     settings = {"population.size": 40, "selection.verify_trials": 0, "selection.finalists": 1}
-    return mg.evolve(tiny(settings, generations=generations), workers=0)
+    return mg.evolve(tiny(settings | (changes or {}), generations=generations), workers=0)
 
 
 @pytest.mark.parametrize("bonus", [0.15, 0.5])
@@ -86,6 +87,19 @@ def test_a_line_that_only_the_screen_likes_loses_its_place(monkeypatch, bonus):
     assert share_of_cheats() < 0.25
     monkeypatch.setattr("morphogen.evaluation.judge.Judge._penalise_line", lambda *_: None)
     assert share_of_cheats() > 0.5
+
+
+def test_a_slight_flattery_is_discounted_until_the_search_sees_the_judges_figure(monkeypatch):
+    def honest(creature):
+        return 1 + creature.body.parts[0].length
+
+    run = made_up_run(monkeypatch, honest, lambda each: honest(each) + 0.3, 30, {"population.species": 1})
+    last = [row for row in run.table() if row["born"] == 29 and row["fitness"] is not None]
+    assert median(row["fitness"] - honest(run.robot(row["id"])) for row in last) == pytest.approx(0, abs=0.1)
+
+
+def test_founders_that_can_hardly_move_do_not_cost_a_run_its_screen():
+    assert rank_correlation([0.0, 0.002, 0.0, 0.001], [0.01, 0.0, 0.006, 0.0]) is None
 
 
 def test_a_task_that_the_screen_cannot_rank_is_judged_in_full(monkeypatch):

@@ -1,6 +1,7 @@
 import pytest
 
 import morphogen as mg
+from morphogen.runs.migration import FORMAT_1_MUTATION
 
 
 @pytest.mark.parametrize("kind", ["developmental", "direct"])
@@ -23,9 +24,11 @@ def test_genomes_are_founded_mutated_crossed_and_grown_by_hand(kind):
 
 def test_a_genome_from_a_run_gets_markings_that_it_does_not_have_yet(finished_run):
     genome = finished_run.individual(finished_run.champion_id()).genome
-    child, mutations = mg.Breeder(mg.Experiment(mutation={"add_random": 1, "duplicate_gene": 0, "delete": 0})).mutate(
-        genome
-    )
+    child, mutations = mg.Breeder(
+        mg.Experiment(
+            mutation=FORMAT_1_MUTATION | {"add_random": 1, "duplicate_gene": 0, "delete": 0, "shift_condition": 0}
+        )
+    ).mutate(genome)
     assert (mutations[0].operator, child[-1].marking > genome[-1].marking) == ("add_random", True)
 
 

@@ -24,9 +24,10 @@ def test_perturbing_changes_the_named_gene_alone_and_repeats_with_its_seed():
     assert [gene["marking"] for gene in first.genome.genes if gene not in parent.genome.genes] == [marking]
 
 
-def test_deleting_the_only_segment_gene_is_reported(finished_run):
+def test_deleting_the_only_segment_or_limb_gene_is_reported(finished_run):
     robot = finished_run.robot(0)
-    assert mg.mutate(robot, "delete", gene=2)[0].body.limbs == 0
+    with pytest.raises(mg.MorphogenError, match="inviable: the body is one segment"):
+        mg.mutate(robot, "delete", gene=2)
     with pytest.raises(mg.MorphogenError, match="inviable: no segment gene"):
         mg.mutate(robot, "delete", gene=1)
 
@@ -38,11 +39,31 @@ def test_deleting_the_only_segment_gene_is_reported(finished_run):
         ("champion-flat", {"operator": "duplicat"}, "did you mean 'duplicate'"),
         ("champion-flat", {"operator": "delete", "gene": 10**9}, "has no gene"),
         ("champion-flat", {"operator": "delete", "scope": "genome"}, "nothing to grow"),
+        ("champion-flat", {"operator": "perturb", "scope": "tip"}, "does not go with"),
+        ("champion-flat", {"operator": "duplicate", "scope": "tip", "gene": 3}, "no part of gene 3"),
     ],
 )
 def test_an_impossible_mutation_is_refused(robot, options, message):
     with pytest.raises(mg.InputError, match=message):
         mg.mutate(robot, **options)
+
+
+@pytest.mark.parametrize("scope", ["segment", "trunk", "tip", "digit", "limb", "midline"])
+def test_a_module_is_added_even_to_a_full_body_and_the_mutants_genome_grows_it(scope):
+    ranges = {"segment_length": (0.3, 0.3), "limb_length": (0.2, 0.2), "max_links": 5}
+    breeder = mg.Breeder(mg.Experiment(encoding=ranges, founders={"limb_parts": (2, 2)}))
+    mutant, mutation = mg.mutate(breeder.develop(breeder.found()), "duplicate", scope=scope)
+    assert mutation.operator.startswith("duplicate_")
+    assert len(mutant.body.parts) > 5
+    again = mg.Breeder(start_from=mg.export(mutant, "mutant.json")[0])
+    assert again.develop(again.found()).body == mutant.body
+    assert mg.evaluate(mutant, **QUICK)[0]["status"] == "ok"
+
+
+@pytest.mark.parametrize("scope", ["segment", "limb"])
+def test_a_module_is_deleted(scope):
+    parent = mg.load_robot("champion-flat")
+    assert len(mg.mutate(parent, "delete", scope=scope)[0].body.parts) < len(parent.body.parts)
 
 
 def trained():

@@ -17,7 +17,7 @@ def test_the_engine_uses_our_inertia(engine):
     body = with_arm(1.0)
     engine.build(mg.Scene(body, mg.Ground()), Physics())
     mass, _, inertia, *_ = pybullet.getDynamicsInfo(engine.robot, 0, engine.client)
-    assert (mass, *inertia[:2]) == pytest.approx(body.parts[1].mass_and_inertia(500))
+    assert (mass, *inertia) == pytest.approx(body.parts[1].mass_and_inertia(500))
 
 
 def test_an_exported_urdf_loads_with_its_joints_and_mass(engine):

@@ -54,7 +54,11 @@ def test_a_stored_run_gives_the_same_mechanism_and_a_report():
     assert "Gene family tree" in mg.report(run, "report.html", workers=0).read_text()
 
 
-@pytest.mark.parametrize("name", [robot for _, robot in RUNS.values()])
+@pytest.mark.parametrize(
+    "name",
+    [*(robot for _, robot in RUNS.values()), *sorted(STORED.glob("*/champions/*.json"))],
+    ids=lambda name: Path(name).stem,
+)
 def test_a_stored_genome_grows_the_same_creature(name):
     robot = mg.load_robot(STORED / name)
     breeder = mg.Breeder(start_from=robot)

@@ -179,7 +179,7 @@ def test_a_bundled_study_can_run_and_its_conditions_differ(name):
         ("big and plain", "../up", "start with a letter"),
         ("population.size = 20", "population.sise = 20", "condition 'big and plain'.*did you mean 'population.size'"),
         ("population.size = 20", "generations = 20", "set the study's evaluations"),
-        ("population.size = 20", "founders.random_genes = 60", "raise encoding.max_genes"),
+        ("population.size = 20", "founders.random_genes = 100", "raise encoding.max_genes"),
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(old, new, message):
@@ -253,3 +253,25 @@ def test_runs_that_stop_at_a_fitness_count_as_solved():
     mg.objective("bonus")(lambda *_: 7.0)
     summary = mg.compare(write_study(ONE_RUN), "out", settings={"evaluations": 50, "stop.fitness": 7}, workers=0)
     assert [(run["solved"], run["evaluations"]) for run in summary["conditions"][0]["runs"]] == [(True, 10)]
+
+
+def test_runs_with_the_same_settings_are_copied_from_another_study_and_others_are_run(finished):
+    folder, summary = finished
+    other = STUDY.replace('"usual"', '"renamed"').replace("mutation.duplicate_gene = 0\n", "mutation.connect = 0\n")
+    again = mg.compare(write_study(other), "out", seed=5, reuse=folder, workers=0)
+    (shared, own), (first, second) = again["conditions"], summary["conditions"]
+    assert shared["runs"] == first["runs"]
+    assert own["cpu_seconds"] != second["cpu_seconds"]
+    with pytest.raises(mg.InputError, match="holds no study"):
+        mg.compare("study.toml", "out", reuse="nowhere")
+
+
+def test_a_task_can_change_in_mid_run_and_the_score_is_on_the_new_one():
+    settings = {"seeds": 1, "change.task": "swim", "change.after": 0.34}
+    summary = mg.compare(write_study(), "out", settings=settings, workers=0)
+    run = mg.Run("out/runs/usual/seed0")
+    assert {"generation": 2, "key": "task.name", "old": "flat", "new": "swim"} in run.changes()
+    champion = run.summary()["champion"]
+    assert (run.generations(), champion["held_out_trials"], run.champion().task["name"]) == (6, 3, "swim")
+    assert summary["conditions"][0]["runs"][0]["score"] == champion["fitness"]
+    assert mg.compare("study.toml", "out", settings=settings, workers=0) == summary

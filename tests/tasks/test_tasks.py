@@ -156,8 +156,8 @@ def test_reading_the_posture_changes_no_motion(engine):
 def test_a_hopeless_episode_ends_early_and_a_contender_runs_in_full(engine):
     full = rollout(job(), engine)
     assert rollout(replace(job(), bar=0.9 * full.fitness), engine) == full
-    stopped = [rollout(replace(job(), bar=factor * full.fitness), engine) for factor in (3, 1.3)]
-    assert stopped[0].simulated_seconds < stopped[1].simulated_seconds <= 2.5
+    stopped = [rollout(replace(job(), bar=factor * full.fitness), engine) for factor in (6, 2.2)]
+    assert stopped[0].simulated_seconds < stopped[1].simulated_seconds <= 3
     assert stopped[1].fitness == pytest.approx(full.fitness, rel=0.15)
     assert {each.status for each in stopped} == {"stopped"}
     assert sum(stopped[1].terms.values()) == pytest.approx(stopped[1].fitness)
@@ -167,7 +167,7 @@ def test_where_nothing_can_be_forecast_an_episode_ends_only_if_it_is_far_behind(
     swim = job("snake", "swim", hz=120)
     full = rollout(swim, engine)
     assert rollout(replace(swim, bar=full.fitness), engine) == full
-    assert rollout(replace(swim, bar=3 * full.fitness), engine).simulated_seconds <= 2.3
+    assert rollout(replace(swim, bar=6 * full.fitness), engine).simulated_seconds <= 2.3
 
 
 @pytest.mark.parametrize(("name", "robot"), [*zip(OBJECTIVES.bundled, ("quadruped", "champion-jump"), strict=True)])

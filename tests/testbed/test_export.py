@@ -36,7 +36,8 @@ def test_the_ros_parser_reads_the_urdf(name):
     needs("check_urdf")
     result = subprocess.run(["check_urdf", mg.export(name, "robot.urdf")[0]], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.count("child(") - 1 == len(mg.load_robot(name).body.joints)
+    joints = mg.load_robot(name).body.joints
+    assert result.stdout.count("child(") - 1 == sum(max(len(joint.axes), 1) for joint in joints)
 
 
 @pytest.mark.parametrize("name", ROBOTS)
@@ -77,11 +78,11 @@ def test_the_glb_holds_every_part_in_place_facing_z_with_y_up(name):
 def test_mujoco_loads_a_free_body_with_our_masses_and_actuators(name):
     body = mg.load_robot(name).body
     model = mujoco.MjModel.from_xml_path(str(mg.export(name, "robot.xml")[0]))
-    assert (model.nu, model.nv) == (len(body.joints), 6 + len(body.joints))
+    assert (model.nu, model.nv) == (len(body.hinges), 6 + len(body.hinges))
     for part in body.parts:
-        mass, axial, across = part.mass_and_inertia(500)
+        mass, *moments = part.mass_and_inertia(500)
         assert model.body(part.name).mass == pytest.approx(mass, rel=1e-4)
-        assert sorted(model.body(part.name).inertia) == pytest.approx(sorted([axial, across, across]), rel=1e-4)
+        assert sorted(model.body(part.name).inertia) == pytest.approx(sorted(moments), rel=1e-4)
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
     assert min(data.contact.dist, default=0) > -1e-6
@@ -92,7 +93,7 @@ def test_the_exported_weights_give_the_same_commands_as_the_network(name):
     robot = mg.load_robot(name)
     net = json.loads(mg.export(robot, "robot.urdf")[1].read_text())
     senses = [net["inputs"].index(name) for name in mg.observation_names(robot.body)]
-    joints = [net["joints"].index(f"{part.name}_joint") for part in robot.body.parts[1:]]
+    joints = [net["joints"].index(f"{hinge.part.name}_joint{hinge.mark}") for hinge in robot.body.hinges]
     network, state = mg.Network(robot.body, robot.controller), np.zeros(len(net["neurons"]))
     for inputs in np.random.default_rng(0).uniform(-1, 1, (10, len(net["inputs"]))):
         signals, sums = np.concatenate([inputs, state]), np.zeros((2, len(state)))
@@ -125,7 +126,10 @@ def test_every_loader_lists_the_joints_in_the_order_of_the_controller(name, engi
     pybullet.resetSimulation(physicsClientId=engine.client)
     pybullet.setPhysicsEngineParameter(enableFileCaching=0, physicsClientId=engine.client)
     loaded = pybullet.loadURDF(str(urdf.absolute()), physicsClientId=engine.client)
-    assert [pybullet.getJointInfo(loaded, n, engine.client)[1].decode() for n in range(len(joints))] == joints
+    infos = [
+        pybullet.getJointInfo(loaded, n, engine.client) for n in range(pybullet.getNumJoints(loaded, engine.client))
+    ]
+    assert [info[1].decode() for info in infos if info[2] == pybullet.JOINT_REVOLUTE] == joints
     welded, free = (mujoco.MjModel.from_xml_path(str(path)) for path in (urdf, mg.export(name, "robot.xml")[0]))
     assert [welded.joint(n).name for n in range(welded.njnt)] == joints
     assert (

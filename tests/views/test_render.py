@@ -9,10 +9,12 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.spatial import ConvexHull
 
 import morphogen as mg
 from morphogen.creature.body import Body
 from morphogen.creature.colours import gene_colour
+from morphogen.creature.meshes import part_meshes
 from morphogen.creature.part import Part
 from morphogen.genetics.ancestry import ancestors
 from morphogen.runs.lookup import conditions_for
@@ -119,7 +121,16 @@ def test_the_target_the_water_and_the_stairs_are_visible():
 
 def test_a_block_hides_a_ball_within_it_and_takes_no_shadow_from_below():
     centre, blue = np.array([[0.0, 0, 0.1]]), np.array([[0.0, 0, 1]])
-    ball = Scene(centre, centre, np.array([0.1]), blue, centre[0], 2.0, blocks=np.array([[-0.3, 0.3, -0.3, 0.3, 0.4]]))
+    ball = Scene(
+        centre,
+        centre,
+        np.array([0.1]),
+        np.zeros((1, 3)),
+        blue,
+        centre[0],
+        2.0,
+        blocks=np.array([[-0.3, 0.3, -0.3, 0.3, 0.4]]),
+    )
     elsewhere = replace(ball, starts=centre + 100, ends=centre + 100)
     assert np.array_equal(pixels(ball), pixels(elsewhere))
 
@@ -135,9 +146,9 @@ def test_the_bounds_that_save_work_cut_nothing_off(task):
     scene = first_scene("hexapod", task)
     stage = stage_for(scene, Camera(scene, 200, 150))
     bounded = trace(*stage, 200, 150)
-    for table in (stage.faces, stage.shadows, stage.capsules):
+    for table in (stage.faces, stage.shadows, stage.solids):
         table["window"] = (0, 0, 200, 150)
-    stage.capsules["edges"] = 0
+    stage.solids["edges"] = 0
     assert np.array_equal(trace(*stage, 200, 150), bounded)
 
 
@@ -168,3 +179,16 @@ def test_a_failed_film_leaves_the_old_file_alone():
         mg.render(write_json("bad.json", data), "film.mp4")
     assert {path.name for path in Path().iterdir()} == {"bad.json", "film.mp4"}
     assert Path("film.mp4").read_bytes() == old
+
+
+@pytest.mark.parametrize("shape", ["box", "sphere"])
+def test_a_shape_covers_the_pixels_of_its_outline(shape):
+    width = (0.0, 0.2, 0.1) if shape == "box" else None
+    part = Part("only", (0, 0, 0), (0.3, 0, 0), 0.06, shape=shape, width=width)
+    scene = replace(portrait(Body((part,))), colours=np.array([[1.0, 0.0, 0.0]]))
+    red, green, _ = np.moveaxis(pixels(scene), -1, 0)
+    camera = Camera(scene, 200, 150)
+    (mesh,) = part_meshes(Body((part,)))
+    seen = camera.view(mesh.vertices - (0, 0, mesh.bounds[0, 2]))
+    outline = ConvexHull(camera.focal * seen[:, :2] / seen[:, 2:])
+    assert (red - green > 60).sum() == pytest.approx(outline.volume, rel=0.06)

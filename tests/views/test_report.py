@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 import morphogen as mg
 from morphogen.genetics.ancestry import ancestors, gene_origins
-from tests.support import needs, query, tiny
+from tests.support import CHIMERA, needs, query, tiny
 
 NASTY = '</script><img src=x onerror="window.hacked=1">$\\frac$'
 
@@ -67,12 +67,20 @@ def test_the_report_works_offline_and_its_player_plays_scrubs_and_orbits(visit, 
         "0.40 s",
         "Play",
     )
-    page.locator("canvas").drag_to(page.locator("canvas"), target_position={"x": 100, "y": 100})
+    page.locator("#player canvas").drag_to(page.locator("#player canvas"), target_position={"x": 100, "y": 100})
     assert len({early, late, picture()}) == 3
 
+    page.locator("#lineage input").fill("1")
+    page.locator("#ancestors figure").last.click()
+    assert page.locator("#lineage button").inner_text() == "Pause"
 
-def test_a_robot_shows_itself_in_a_notebook(visit):
-    robot = replace(mg.load_robot("quadruped"), name=NASTY)
+
+@pytest.mark.parametrize("body", [None, CHIMERA], ids=["capsules", "all shapes"])
+def test_a_robot_shows_itself_in_a_notebook(visit, body):
+    standing = mg.Task(name="standing", objective={"tilt": 3.1})
+    robot = (
+        mg.Robot(NASTY, body, task=standing.model_dump()) if body else replace(mg.load_robot("quadruped"), name=NASTY)
+    )
     Path("cell.html").write_text(robot._repr_html_())
     frame = visit("cell.html").frames[1]
     frame.wait_for_function("document.querySelector('#player input').value > 0")
@@ -99,7 +107,7 @@ def test_a_live_run_is_reported_as_unfinished_and_an_empty_one_is_refused():
 
 def test_ancestors_run_from_a_founder_to_the_champion(finished_run):
     line = ancestors(finished_run)
-    assert (line[0].generation, len(line[0].robot.genome.genes)) == (0, 5)
+    assert (line[0].generation, len(line[0].robot.genome.genes)) == (0, 6)
     assert line[-1].robot == finished_run.champion()
     assert [each.generation for each in line] == sorted({each.generation for each in line})
 

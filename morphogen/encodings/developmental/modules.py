@@ -23,7 +23,16 @@ from morphogen.encodings.developmental.condition import (
 )
 from morphogen.encodings.developmental.copying import Copier
 from morphogen.encodings.developmental.expression import Expression
-from morphogen.encodings.developmental.genes import MAX_PAIRS, Gene, Genome, Limb, Segment, is_drive, with_traits
+from morphogen.encodings.developmental.genes import (
+    MAX_PAIRS,
+    Gene,
+    Genome,
+    Limb,
+    Rhythm,
+    Segment,
+    is_drive,
+    with_traits,
+)
 from morphogen.encodings.developmental.priors import FAINT_DRIVE
 from morphogen.encodings.developmental.room import shifted
 from morphogen.encodings.developmental.ties import with_whole_values
@@ -33,6 +42,8 @@ from morphogen.seeds import Rng, pick
 
 # Otherwise the one limb alone gets the new part.
 _SHARE_IN_ALL_LIMBS = 0.75
+# Otherwise the lag from segment to segment stays.
+_SHARE_STRETCHING = 0.75
 _LAST_DIGIT, _MIDDLE_DIGIT = (2 / 3, 1.0), (1 / 3, 2 / 3)
 
 Module = Literal["segment", "trunk", "tip", "digit", "limb", "midline"]
@@ -79,18 +90,30 @@ def _in_tandem(embryo: Embryo, run: range, what: str) -> Event:
     if embryo.segments + len(run) > MAX_SEGMENTS:
         return None
     moved = shifted(embryo.genome, run.stop, len(run))
-    embryo = replace(embryo, genome=moved)
+    if embryo.segments > 1 and embryo.rng.random() < _SHARE_STRETCHING:
+        moved = _with_wave_stretched(moved, (embryo.segments + len(run)) / embryo.segments)
+    embryo = replace(embryo, genome=moved, copier=embryo.copier.over(moved))
     for organ in embryo.organs:
         if organ.segment in run and not organ.on_midline:
             index = organ.segment + len(run)
             to = organ.site._replace(trunk=signal_at(index, PLACES["trunk"]))
             embryo.copy_organ(organ, to, {}, trunk=places("trunk", index), depth=places("depth", len(organ.path)))
-    drives = [gene for gene in embryo.expression.whole.values() if is_drive(gene.effect)]
+    drives = [gene for gene in moved if is_drive(gene.effect) and gene.marking in embryo.expression.whole]
     spine = Site(signal_at(run.stop, PLACES["trunk"]), signal_at(0, PLACES["depth"]))
     if embryo.segments == 1 and drives and not any(gene.condition.holds(spine) for gene in drives):
         # The trunk's first joint has no circuit to inherit.
         embryo.copier.copy(drives[0].marking, Condition(depth=places("depth", 0)), free=True, weight=FAINT_DRIVE)
     return embryo.copier.added_to(moved, what)
+
+
+def _with_wave_stretched(genome: Genome, stretch: float) -> Genome:
+    """The longer trunk holds as many waves as the old one, so its footfalls stay evenly spread in time."""
+    return tuple(
+        with_traits(gene, {"trunk_lag": round(gene.effect.trunk_lag / stretch, 5)})
+        if isinstance(gene.effect, Rhythm)
+        else gene
+        for gene in genome
+    )
 
 
 def duplicate_tip(embryo: Embryo, organ: Organ) -> Event:
@@ -108,7 +131,8 @@ def duplicate_tip(embryo: Embryo, organ: Organ) -> Event:
     source = next(tip for tip in tips if tip.segment == organ.segment)
     to = source.site._replace(depth=signal_at(depth + 1, PLACES["depth"]))
     embryo = replace(embryo, copier=embryo.copier.over(genome))
-    embryo.copy_organ(source, to, {"stiffness": MOST_SHORTFALL, "sweep": 0.0, "droop": 0.0, "digits": 1}, **where)
+    straight_on = {"joint": "hinge", "stiffness": MOST_SHORTFALL, "sweep": 0.0, "droop": 0.0, "digits": 1}
+    embryo.copy_organ(source, to, straight_on, **where)
     return embryo.copier.added_to(genome, "tip")
 
 
@@ -139,7 +163,7 @@ def duplicate_digit(embryo: Embryo, organ: Organ) -> Event:
 
 
 def duplicate_limb(embryo: Embryo, organ: Organ) -> Event:
-    """The segment gains a second pair of limbs, behind the first."""
+    """The segment gains a second pair of limbs behind the first, and so does any that shares its limbs' genes."""
     limbs = [each for each in embryo.organs if each.segment == organ.segment and each.path and not each.on_midline]
     return _branch(embryo, limbs, "pairs", "limb") if limbs else None
 

@@ -6,7 +6,7 @@ from morphogen.creature.body import MAX_LINKS
 from morphogen.encodings.developmental.anatomy import Organ, grow_body
 from morphogen.encodings.developmental.condition import EVERYWHERE, MAX_SEGMENTS, PLACES, signal_at, with_trunk_shifted
 from morphogen.encodings.developmental.expression import Expression
-from morphogen.encodings.developmental.genes import Gene, Genome, Limb, Segment
+from morphogen.encodings.developmental.genes import Gene, Genome, Limb, Segment, role
 from morphogen.encodings.settings import EncodingSettings
 from morphogen.neat.encoding import Mutation
 
@@ -34,7 +34,7 @@ def cut_back(gene: Gene, depth: int) -> Gene:
 def fitted(genome: Genome, record: Mutation, parts_before: int, settings: EncodingSettings) -> Genome | None:
     """A genome after a duplication, or None unless that adds parts and fits.
 
-    In a full body, longer limbs displace the hindmost segments, and more segments the tips of long limbs.
+    In a full body, longer limbs displace the hindmost segments; and more segments, a neck, a tail or far tips.
     Otherwise a body that filled up one way could never try the other.
     """
     boundless = settings.model_copy(update={"max_links": MAX_LINKS})
@@ -54,6 +54,10 @@ def _giving_way(genome: Genome, organs: list[Organ], operator: str) -> Genome | 
     last, deepest = max(organ.segment for organ in organs), max(len(organ.path) for organ in organs)
     if operator.endswith("_tip") and last > 0:
         return shifted(genome, last, -1)
-    if operator.endswith(("_segment", "_trunk")) and deepest > _SHORTEST_CUT:
+    if not operator.endswith(("_segment", "_trunk")):
+        return None
+    if any(organ.on_midline for organ in organs):
+        return tuple(cut_back(gene, 1) if role(gene.effect) == "midline" else gene for gene in genome)
+    if deepest > _SHORTEST_CUT:
         return tuple(cut_back(gene, deepest) if isinstance(gene.effect, Limb) else gene for gene in genome)
     return None

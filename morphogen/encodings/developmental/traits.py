@@ -155,4 +155,4 @@ def dormant_traits(gene: Gene, ranges: Ranges) -> dict[str, Range]:
 
 @cache
 def _of_differences(span: Range) -> Range:
-    return span if span.circular or span is _SHORTFALL else Range(-span.width, span.width, unit=span.width)
+    return span if span.circular or span == _SHORTFALL else Range(-span.width, span.width, unit=span.width)
