@@ -13,6 +13,7 @@ from PIL.Image import Image
 import morphogen as mg
 from morphogen.creature.brain import CONTROL_HZ
 from morphogen.creature.colours import NEW, colour_of
+from morphogen.encodings.developmental.genes import with_traits
 from morphogen.genetics.ancestry import ancestors
 from morphogen.runs.lookup import conditions_for
 from morphogen.views.films.encode import gif_bytes, png_bytes, sheet
@@ -27,7 +28,7 @@ FRONT_PAGE_COLUMNS = 3
 FIRST_STEP, STEPS, STRIDE = 45, 60, 2
 CLIP_SIZE, GROWTH_SIZE, LINEAGE_SIZE = (300, 210), (260, 180), (320, 220)
 PLOT_DPI = 100
-STORY_SIZE, STORY_STEPS = (560, 340), 44
+STORY_SIZE, STORY_STEPS = (440, 270), 40
 MODULES = ("segment", "tip", "digit", "midline", "limb")
 
 
@@ -60,8 +61,11 @@ def draw_story(run: Path) -> None:
 
 
 def draw_duplications() -> None:
-    breeder = mg.Breeder(mg.Experiment(encoding={"limb_length": (0.2, 0.28), "segment_length": (0.28, 0.3)}))
-    robots, new_genes = {"a founder": breeder.develop(breeder.found())}, [()]
+    breeder = mg.Breeder()
+    segment, limb, *rest = breeder.found()
+    # Long parts leave room for every module.
+    founder = with_traits(segment, {"length": 0.3}), with_traits(limb, {"length": 0.28}), *rest
+    robots, new_genes = {"a founder": breeder.develop(founder)}, [()]
     for module in MODULES:
         robots[module], mutation = mg.mutate(list(robots.values())[-1], "duplicate", scope=module, seed=2)
         new_genes.append(mutation.genes)

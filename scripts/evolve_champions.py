@@ -9,10 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import morphogen as mg
-from morphogen.bundled import bundled
 
 ROBOTS = Path(__file__).parent.parent / "robots"
-SEEDS = (401, 402, 403)
+SEEDS = {
+    "flat": (401, 402, 403, 404, 405),
+    **dict.fromkeys(("rough", "stairs", "swim", "jump"), (401, 402)),
+    **dict.fromkeys(("slope", "follow"), (401,)),
+}
 
 
 def evolved(task: str, seed: int, runs: Path, workers: int | None) -> mg.Run:
@@ -24,14 +27,14 @@ def evolved(task: str, seed: int, runs: Path, workers: int | None) -> mg.Run:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tasks", nargs="*", default=list(bundled("tasks")), help="by default all")
-    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS)
+    parser.add_argument("tasks", nargs="*", default=list(SEEDS), help="by default all")
+    parser.add_argument("--seeds", type=int, nargs="+", help="by default those of the bundled champions")
     parser.add_argument("--out", type=Path, default=Path("runs/champions"))
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     for task in options.tasks:
         verified = {}
-        for seed in options.seeds:
+        for seed in options.seeds or SEEDS[task]:
             run = evolved(task, seed, options.out, options.workers)
             champion = run.summary()["champion"]
             passed = champion["verification"]["passed"]

@@ -22,6 +22,7 @@ from morphogen.runs.lookup import conditions_for
 from morphogen.schema import merge
 
 ROOT = Path(__file__).parent.parent
+FIRST_CHAMPIONS = ROOT / "tests" / "stored" / "0.3.1" / "champions"
 TINY = {
     "population.size": 10,
     "task.duration": 0.6,

@@ -36,6 +36,11 @@ class Conditions:
     own_engines: Mapping[str, EngineMaker] = field(default_factory=lambda: dict(ENGINES.own))
     """They travel with it, so that workers need no registry."""
 
+    def __post_init__(self) -> None:
+        # An engine that is registered but not in use need not be fit to travel.
+        in_use = {name: maker for name, maker in self.own_engines.items() if name == self.physics.engine}
+        object.__setattr__(self, "own_engines", in_use)
+
     def in_trial(self, seed: int, number: int, stream: Stream = Stream.EVALUATION) -> "Conditions":
         return replace(self, trial=draw_trial(self.rules.task, seed, number, stream))
 

@@ -9,10 +9,12 @@ from morphogen.arguments import checked
 from morphogen.creature.body import Body
 from morphogen.creature.robot import Creature, Inviable, Robot
 from morphogen.encodings.bound import is_marked
+from morphogen.encodings.developmental.structure import delete
 from morphogen.errors import InputError
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.evaluation.outcome import Conditions, Job, mean_score
+from morphogen.genetics.mechanism import has_territories
 from morphogen.genetics.mutants import Stock
 from morphogen.progress import tracked
 from morphogen.runs.lookup import RobotLike, check_trials, conditions_for, load_robot
@@ -85,6 +87,8 @@ def knock_out(robot: Robot, trials: list[Conditions], evaluator: Evaluator) -> l
 
 def _without(gene: Any, stock: Stock) -> Creature | Inviable:
     rest = tuple(other for other in stock.genome if other is not gene)
+    if gene is not None and has_territories(stock.encoding):
+        rest, _ = delete(stock.genome, [gene])
     if gene is not None and stock.encoding.plugins:
         # A plug-in need not foresee genomes that its own operators never make.
         try:

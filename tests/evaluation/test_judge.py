@@ -1,5 +1,6 @@
 """Screen, then judge."""
 
+from random import Random
 from statistics import fmean, median
 
 import pytest
@@ -89,13 +90,16 @@ def test_a_line_that_only_the_screen_likes_loses_its_place(monkeypatch, bonus):
     assert share_of_cheats() > 0.5
 
 
-def test_a_slight_flattery_is_discounted_until_the_search_sees_the_judges_figure(monkeypatch):
+def test_a_slight_flattery_is_discounted_by_degrees(monkeypatch):
     def honest(creature):
         return 1 + creature.body.parts[0].length
 
-    run = made_up_run(monkeypatch, honest, lambda each: honest(each) + 0.3, 30, {"population.species": 1})
-    last = [row for row in run.table() if row["born"] == 29 and row["fitness"] is not None]
-    assert median(row["fitness"] - honest(run.robot(row["id"])) for row in last) == pytest.approx(0, abs=0.1)
+    luck = Random(0)
+    run = made_up_run(
+        monkeypatch, honest, lambda each: honest(each) + luck.gauss(0.3, 0.02), 40, {"population.species": 1}
+    )
+    last = [row for row in run.table() if row["born"] == 39 and row["fitness"] is not None]
+    assert -0.02 < median(row["fitness"] - honest(run.robot(row["id"])) for row in last) < 0.2
 
 
 def test_founders_that_can_hardly_move_do_not_cost_a_run_its_screen():

@@ -21,8 +21,8 @@ def test_each_knockout_is_what_deleting_that_gene_gives():
 
 
 def test_a_neutral_duplicate_changes_nothing_when_it_is_knocked_out():
-    limb = next(part.gene for part in mg.load_robot("champion-jump").body.parts if not part.trunk)
-    robot, mutation = mg.mutate("champion-jump", "duplicate", gene=limb)
+    breeder = mg.Breeder(mg.Experiment(founders={"segments": (3, 3)}))
+    robot, mutation = mg.mutate(breeder.develop(breeder.found()), "duplicate", gene=2)
     assert mutation.genes[0] in {part.gene for part in robot.body.parts}
     intact, *_, without_the_copy = mg.knockouts(robot, **SHORT)
     assert (without_the_copy.effect, without_the_copy.fitness) == ("none", intact.fitness)

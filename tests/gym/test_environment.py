@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import check_env
 
 import morphogen as mg
 from morphogen.bundled import bundled
+from morphogen.physics.bullet import BulletEngine
 from tests.support import script
 
 SHORT = {"task.duration": 2}
@@ -110,6 +111,10 @@ with gymnasium.make("morphogen/Follow-v0", render_mode="human", settings={"task.
 @pytest.mark.parametrize("engine", ["pybullet", "mujoco"])
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda original: pickle.loads(pickle.dumps(original))])
 def test_a_copy_in_mid_episode_goes_on_as_the_original_does_and_leaves_it_alone(engine, clone):
+    @mg.engine("registered-but-unused")
+    class Local(BulletEngine):
+        pass
+
     actions = np.random.default_rng(0).uniform(-0.4, 0.4, (30, 8))
 
     def steps(environment, chosen):

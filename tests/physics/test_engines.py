@@ -17,7 +17,7 @@ from morphogen.physics.mujoco import MujocoEngine
 from morphogen.physics.mujoco_memory import struct
 from morphogen.tasks import episode
 from morphogen.testbed.engine_contract import ALOFT, BOULDER, after
-from tests.support import job, tiny
+from tests.support import FIRST_CHAMPIONS, job, tiny
 
 
 @pytest.fixture(scope="module", params=ENGINES.bundled)
@@ -115,7 +115,7 @@ def test_the_friction_of_limb_on_limb_does_not_depend_on_the_grounds(engine):
     assert slippery < 0.1
 
 
-@pytest.mark.parametrize("robot", ["champion-flat", "quadruped", "champion-slope"])
+@pytest.mark.parametrize("robot", [FIRST_CHAMPIONS / "flat.json", "quadruped", FIRST_CHAMPIONS / "slope.json"])
 def test_feet_touch_for_as_much_of_the_time_in_both_engines(robot):
     def duty(engine):
         return rollout(replace(job(robot, engine=engine, duration=4), recorded=True)).trajectory["touch"].mean()
