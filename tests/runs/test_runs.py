@@ -14,7 +14,7 @@ import pytest
 
 import morphogen as mg
 from tests.evaluation.test_evaluator import gone
-from tests.support import COMMAND, ROOT, TINY_OPTIONS, cli, cli_json, contents, query, tiny, wait_until
+from tests.support import COMMAND, FIRST_CHAMPIONS, ROOT, TINY_OPTIONS, cli, cli_json, contents, query, tiny, wait_until
 
 LONG = 24
 
@@ -325,5 +325,5 @@ def test_resume_notices_an_edited_plugin_and_lets_no_old_score_count():
 def test_an_untouched_init_file_does_not_change_a_run_from_a_robot(release):
     file = ROOT / "tests/stored" / release / "experiment.toml" if release else cli("init") and "experiment.toml"
     settings = {"generations": 1, "population.size": 2, "task.duration": 0.2, "selection.verify_trials": 1}
-    run = mg.evolve(mg.Experiment.load(file).changed(settings), start_from="champion-jump", workers=0)
+    run = mg.evolve(mg.Experiment.load(file).changed(settings), start_from=FIRST_CHAMPIONS / "jump.json", workers=0)
     assert run.experiment.encoding.max_links == len(run.champion().body.parts) == 20
