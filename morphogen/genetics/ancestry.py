@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from morphogen.creature.colours import PLAIN, Colour, gene_colour
 from morphogen.creature.robot import Robot
@@ -16,7 +16,6 @@ from morphogen.runs.store import queries
 from morphogen.runs.store.database import reading
 
 MOST_ANCESTORS = 12
-_ADDING_OPERATORS = ("duplicate", "add_", "connect")
 _ESTIMATES = {"screen": "screened at", "forecast": "forecast", "unknown": "about"}
 _EVENTS = {
     "founder": "the founder",
@@ -111,20 +110,20 @@ def ancestors(run: Run, generation: int | None = None) -> list[Ancestor]:
 
 def gene_origins(run: Run, genes: Sequence[Gene]) -> dict[int, Origin]:
     """When each of these genes arose and from which, with the lost genes that link them."""
-    arisen: dict[int, Origin] = {}
+    known: dict[int, Origin] = {}
+    encoding = run.experiment.bound_encoding()
     with reading(run.folder) as database:
-        for birth in queries.births(database):
+        for birth in list(queries.births(database)):
+            if birth.born == 0 and (founder := queries.load_individual(database, birth.id)):
+                known |= {gene.marking: Origin(0, gene.source) for gene in encoding.unpack(founder.genome)}
+            # A gene that no founder has is as old as the first record that names it.
             for mutation in birth.mutations:
-                if mutation["operator"].startswith(_ADDING_OPERATORS):
-                    sources = mutation["sources"] or [None] * len(mutation["genes"])
-                    for new, source in zip(mutation["genes"], sources, strict=True):
-                        arisen.setdefault(new, Origin(birth.born, source))
-    # Genes that no mutation made were there from the start.
-    known = {gene.marking: Origin(0, gene.source) for gene in genes} | arisen
+                for marking, source in zip_longest(mutation["genes"], mutation["sources"]):
+                    known.setdefault(marking, Origin(birth.born, source))
     origins: dict[int, Origin] = {}
     for gene in genes:
-        marking: int | None = gene.marking
-        while marking is not None and marking not in origins:
-            origins[marking] = known.get(marking, Origin(0, None))
-            marking = origins[marking].source
+        link: int | None = gene.marking
+        while link is not None and link not in origins:
+            origins[link] = known.get(link, Origin(0, None))
+            link = origins[link].source
     return dict(sorted(origins.items()))

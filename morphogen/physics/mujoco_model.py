@@ -63,7 +63,7 @@ def _set_options(option: Any, scene: Scene, physics: Physics) -> None:
 
 def _tolerance(body: Body) -> float:
     """The engine scales it by the body's mass, so that a heavy body's weak motor could count for nothing."""
-    weakest = min((joint.torque for joint in body.joints if joint.torque and joint.limit), default=math.inf)
+    weakest = min((hinge.joint.torque for hinge in body.hinges if hinge.joint.torque), default=math.inf)
     return _TOLERANCE * min(1.0, _KILOGRAMS_PER_SQUARED_TORQUE * weakest**2 / body.mass)
 
 

@@ -6,9 +6,10 @@ from itertools import pairwise
 import pytest
 
 import morphogen as mg
+from morphogen.encodings.developmental.genes import SECOND_MOTOR_SLOT
 from morphogen.evaluation import nursery
 from morphogen.evaluation.outcome import Outcome
-from morphogen.genetics.ancestry import ancestors
+from morphogen.genetics.ancestry import ancestors, gene_origins
 from tests.support import TINY_OPTIONS, cli, contents, tiny
 
 QUICK = {"population.size": 30, "encoding.max_links": 25, "selection.verify_trials": 0, "selection.finalists": 1}
@@ -63,3 +64,14 @@ def test_a_run_can_change_how_it_tells_species_apart(first, then):
 def test_progress_lines_end_with_the_leaders_line_of_descent():
     lines = cli("evolve", "--generations", 3, "--workers", 0, *TINY_OPTIONS).stderr
     assert len(re.findall(r"links 3(?:>\d+)* ", lines)) == 3
+
+
+def test_the_genes_of_a_second_motor_are_as_old_as_the_joint(monkeypatch):
+    monkeypatch.setattr(nursery, "run_job", lambda job: Outcome("ok", len(job.creature.body.hinges), 0.0))
+    run = mg.evolve(tiny(QUICK | {"mutation.change_joint": 0.6}, generations=8), workers=0)
+    genes = run.individual(run.champion_id()).genome
+    origins = gene_origins(run, genes)
+    second = [gene.marking for gene in genes if getattr(gene.effect, "slot", 0) == SECOND_MOTOR_SLOT]
+    assert second
+    assert all(origins[marking].generation > 0 for marking in second)
+    assert all(origin.generation == 0 for marking, origin in origins.items() if marking <= 6)

@@ -14,7 +14,16 @@ from morphogen.encodings.developmental.develop import develop, express, unfold
 from morphogen.encodings.developmental.duplicate import Scope, draw_sources, duplicate
 from morphogen.encodings.developmental.expression import Expression
 from morphogen.encodings.developmental.founders import FOUNDER_GENES, founder
-from morphogen.encodings.developmental.genes import CheckedGenome, Gene, Genome, Limb, Segment, Synapse, markings_of
+from morphogen.encodings.developmental.genes import (
+    CheckedGenome,
+    Gene,
+    Genome,
+    Limb,
+    Segment,
+    Synapse,
+    markings_of,
+    with_traits,
+)
 from morphogen.encodings.developmental.modules import DUPLICATIONS, Embryo, Event, Module
 from morphogen.encodings.developmental.perturb import change_digits, diverge, perturb, refine, shift_condition
 from morphogen.encodings.developmental.priors import explore
@@ -220,7 +229,7 @@ class DevelopmentalEncoding:
             name: span.between(getattr(first.effect, name), getattr(second.effect, name), share)
             for name, span in free_traits(nearer, self.ranges).items()
         }
-        return replace(nearer, effect=replace(nearer.effect, **traits))
+        return with_traits(nearer, traits)
 
     def difference(self, first: Gene, second: Gene) -> float:
         """Mean separation of the traits, plus how many parts apart the conditions' ends are."""

@@ -97,5 +97,4 @@ def shift_condition(genome: Genome, gene: Gene, settings: MutationSettings, rng:
 def change_digits(genome: Genome, gene: Gene, rng: Rng) -> tuple[Genome, Mutation]:
     assert isinstance(gene.effect, Limb)
     digits = (gene.effect.digits + int(rng.integers(MAX_DIGITS - 1))) % MAX_DIGITS + 1
-    changed = replace(gene, effect=replace(gene.effect, digits=digits))
-    return with_genes(genome, changed), Mutation("change_digits", (gene.marking,))
+    return with_genes(genome, with_traits(gene, {"digits": digits})), Mutation("change_digits", (gene.marking,))
