@@ -6,13 +6,26 @@ from pathlib import Path
 
 from benchmarks.champions import champions
 from benchmarks.commands import commands, long_run, start_up
-from benchmarks.driver import driver
+from benchmarks.driver import driver, searches
 from benchmarks.evolution import evolution
+from benchmarks.quality_diversity import quality_diversity
 from benchmarks.rivals import Bench, Release
 from benchmarks.stepping import environments, trial
 
 PARTS = {
-    part.__name__: part for part in (evolution, trial, driver, commands, long_run, start_up, environments, champions)
+    part.__name__: part
+    for part in (
+        evolution,
+        trial,
+        driver,
+        searches,
+        quality_diversity,
+        commands,
+        long_run,
+        start_up,
+        environments,
+        champions,
+    )
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.rivals import Bench, Release, heading, row
+from morphogen.searches.bound import SEARCHES
 
 PROBE = Path(__file__).with_name("driver_probe.py").absolute()
 CORES = 64
@@ -26,6 +27,15 @@ def driver(bench: Bench) -> None:
     print(f"\ntwo workers over one: {median(gains):.2f}x")
 
 
-def _probe(release: Release, size: int, workers: int) -> dict[str, float]:
+def searches(bench: Bench) -> None:
+    """The driver's time for each member, once each search has had some generations to fill its memory."""
+    heading("search", "population", "driver ms", "over neat's")
+    for size in (80, 1000):
+        costs = {kind: _probe(bench.ours, size, 2, kind)["driver"] for kind in SEARCHES.bundled}
+        for kind, cost in costs.items():
+            row(kind, size, f"{cost:.3f}", cost / costs["neat"])
+
+
+def _probe(release: Release, size: int, workers: int, *search: str) -> dict[str, float]:
     callback = "on_progress" if release.is_baseline else "on_generation"
-    return json.loads(release.run(PROBE, size, workers, callback).output)
+    return json.loads(release.run(PROBE, size, workers, callback, *search).output)

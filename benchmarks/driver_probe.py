@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import morphogen as mg
 
-UNTIMED, TIMED = 2, 3
-size, workers, callback = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
+size, workers, callback, search = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], sys.argv[4:]
+UNTIMED, TIMED = (max(3000 // size, 4), max(800 // size, 2)) if search else (2, 3)
 readings = []
 
 
@@ -31,6 +31,9 @@ def note(_: object) -> None:
 
 with TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
     experiment = mg.Experiment(population={"size": size})
+    if search:
+        # Brief trials save the workers' time, and make no difference to the driver's.
+        experiment = experiment.changed({"search.kind": search[0], "task.duration": 1})
     mg.evolve(experiment, Path(folder, "run"), start_from="champion-flat", workers=workers, **{callback: note})
 first, last = readings[UNTIMED - 1], readings[-1]
 print(json.dumps({key: 1000 * (last[key] - first[key]) / (size * TIMED) for key in last}))

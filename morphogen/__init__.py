@@ -37,8 +37,9 @@ if TYPE_CHECKING:
     from morphogen.runs.run import Run
     from morphogen.runs.settings import Experiment
     from morphogen.searches.bound import search
-    from morphogen.searches.search import Result, Search, SearchSettings
+    from morphogen.searches.search import Elite, Result, Search, SearchSettings
     from morphogen.studies.compare import compare
+    from morphogen.tasks.descriptors import descriptor
     from morphogen.tasks.objectives import Objective, objective
     from morphogen.tasks.task import Task, load_task
     from morphogen.tasks.terrains import terrain
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from morphogen.testbed.engine_contract import check_engine
     from morphogen.testbed.export import export
     from morphogen.testbed.tables import summarise
+    from morphogen.testbed.train import Training, train
     from morphogen.testbed.verify import verify
     from morphogen.views import plots
     from morphogen.views.films.render import render
@@ -63,6 +65,7 @@ __all__ = [
     "Connection",
     "Controller",
     "Creature",
+    "Elite",
     "Encoding",
     "EncodingSettings",
     "Engine",
@@ -90,6 +93,7 @@ __all__ = [
     "SearchSettings",
     "Task",
     "Trace",
+    "Training",
     "check_brain",
     "check_encoding",
     "check_engine",
@@ -97,6 +101,7 @@ __all__ = [
     "check_search",
     "compare",
     "describe",
+    "descriptor",
     "duplicates",
     "encoding",
     "engine",
@@ -119,6 +124,7 @@ __all__ = [
     "search",
     "summarise",
     "terrain",
+    "train",
     "verify",
 ]
 
@@ -153,8 +159,9 @@ _NAMES = {
     "runs.run": ["Run"],
     "runs.settings": ["Experiment"],
     "searches.bound": ["search"],
-    "searches.search": ["Result", "Search", "SearchSettings"],
+    "searches.search": ["Elite", "Result", "Search", "SearchSettings"],
     "studies.compare": ["compare"],
+    "tasks.descriptors": ["descriptor"],
     "tasks.objectives": ["Objective", "objective"],
     "tasks.task": ["Task", "load_task"],
     "tasks.terrains": ["terrain"],
@@ -164,6 +171,7 @@ _NAMES = {
     "testbed.engine_contract": ["check_engine"],
     "testbed.export": ["export"],
     "testbed.tables": ["summarise"],
+    "testbed.train": ["Training", "train"],
     "testbed.verify": ["verify"],
     "views.films.render": ["render"],
     "views.pages.report": ["report"],

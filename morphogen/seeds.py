@@ -24,6 +24,8 @@ class Stream(IntEnum):
     BIRTH = 8
     JUDGING = 9
     CONTRACT = 10
+    PRACTICE = 11
+    LEARNING = 12
 
 
 def random_stream(seed: int, stream: Stream, *index: int) -> Rng:

@@ -104,7 +104,7 @@ def query(folder, sql):
 
 def contents(folder):
     """Everything in a run that must repeat exactly."""
-    tables = ("generations", "genomes", "individuals", "species", "members", "hearings", "state")
+    tables = ("generations", "genomes", "individuals", "species", "members", "hearings", "elites", "state")
     latest = "SELECT * FROM champions ORDER BY generations DESC LIMIT 1"
     return {table: query(folder, f"SELECT * FROM {table}") for table in tables} | {"champion": query(folder, latest)}
 

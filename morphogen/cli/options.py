@@ -12,7 +12,7 @@ from morphogen.errors import InputError
 from morphogen.files import MAX_TOML_CHARACTERS, TOO_DEEP, as_path, note_input, parse_toml
 
 RobotArgument = Annotated[
-    str, Argument(metavar="ROBOT", help="A robot file, a bundled robot's name, or a run for its champion.")
+    str, Argument(metavar="ROBOT", help="A robot file, a bundled name, a run for its champion, or RUN@ID.")
 ]
 TaskOption = Annotated[str | None, Option("--task", metavar="TASK", help="A bundled task's name or a task file.")]
 TasksOption = Annotated[

@@ -1,4 +1,4 @@
-"""Commands that work on robots: evaluate, verify, mutate and export."""
+"""Commands that work on robots: evaluate, verify, train, mutate and export."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -110,6 +110,45 @@ def verify(
     (print_json if as_json else print_verdict)(verdict.summary())
     if not verdict.passed:
         raise Exit(1)
+
+
+def train(
+    robot: RobotArgument,
+    out: Annotated[Path, Option(metavar="FILE.json", help="Where to write the trained robot.")],
+    task: TaskOption = None,
+    evaluations: Annotated[int, Option(metavar="N", help="Most trials to spend on it.")] = 3200,
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same robot.")] = 0,
+    force: Force = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    assignments: Assignments = None,
+    plugins: Plugins = None,
+    as_json: AsJson = False,
+) -> None:
+    """Tune the controller of a fixed body."""
+    load_plugins(plugins)
+    summary = mg.train(
+        robot,
+        task,
+        evaluations=evaluations,
+        seed=seed,
+        settings=parse_settings(assignments),
+        out=out,
+        force=force,
+        workers=workers,
+        scheduler=scheduler,
+    ).summary()
+    if as_json:
+        print_json({"file": str(out), **summary})
+        return
+    before, after = cell_text(summary["fitness_before"]), cell_text(summary["fitness"])
+    print(
+        f"Wrote {out}. After {summary['evaluations']:,} trials on {summary['task']}, its fitness went from {before} "
+        f"to {after}, over {summary['held_out_trials']} held-out trials"
+    )
+    if summary["verification"]:
+        print()
+        print_verdict(summary["verification"])
 
 
 def mutate(

@@ -12,7 +12,7 @@ from morphogen.cli.options import AsJson, Plugins, load_plugins
 from morphogen.cli.output import cell_text, command, print_json, print_table
 from morphogen.files import as_path, read_toml
 
-_HISTORY_ROWS = 8
+_HISTORY_ROWS, _ELITE_ROWS = 8, 20
 
 
 def show(
@@ -27,7 +27,7 @@ def show(
         if as_json:
             print_json(run.summary())
         else:
-            print_run(run, run.summary())
+            print_run(run, run.summary(), most_elites=None)
         return
     robot = mg.load_robot(subject)
     if as_json:
@@ -95,7 +95,7 @@ def print_verdict(verdict: dict[str, Any]) -> None:
     print(f"NOT verified; it fails on: {failed}" if failed else f"Verified: all {len(checks)} checks pass")
 
 
-def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
+def print_run(run: "mg.Run", summary: dict[str, Any], most_elites: int | None = _ELITE_ROWS) -> None:
     print(
         "{folder}: {task}, seed {seed}; {generations} generations, {evaluations:,} evaluations, "
         "{simulated_seconds:,.0f} simulated seconds".format(
@@ -113,6 +113,8 @@ def print_run(run: "mg.Run", summary: dict[str, Any]) -> None:
         print("From generation {generation}: {key} = {new}, was {old}".format(**change))
     if summary["stopped_by"]:
         print(f"It has reached {summary['stopped_by']}")
+    if summary["elites"]:
+        _print_elites(run, summary["elites"], most_elites)
     if summary["champion"]:
         _print_lineage(summary["lineage"])
         _print_champion(summary["champion"])
@@ -129,6 +131,20 @@ def _print_history(history: list[dict[str, Any]]) -> None:
     print()
     print_table(header, ([history[index][key] for key in ("generation", "best", "mean", "species")] for index in shown))
     print()
+
+
+def _print_elites(run: "mg.Run", elites: list[dict[str, Any]], most: int | None) -> None:
+    names, trials = list(dict.fromkeys(n for each in elites for n in each["descriptors"])), elites[0]["held_out_trials"]
+    print(
+        f"\n{len(elites)} elites, "
+        + (f"each over {trials} held-out trials:" if trials else "as the search rates them:")
+    )
+    rows = ((each["id"], each["fitness"], *map(each["descriptors"].get, names)) for each in elites[:most])
+    print_table(("id", "fitness", *names), rows)
+    if len(elites[:most]) < len(elites):
+        print(f"For the rest: {command('show', run.folder)}")
+    first = f"{run.folder}@{elites[0]['id']}"
+    print(f"Any of them serves as a robot, as in: {command('replay', first)}")
 
 
 def _print_lineage(lineage: list[dict[str, Any]]) -> None:

@@ -20,11 +20,13 @@ _LINK = np.dtype([("neuron", "i8"), ("signal", "i8"), ("weight", "f8"), ("modula
 _NEURON = np.dtype([("bias", "f8"), ("rate", "f8"), ("input", "f8"), ("gain", "f8")], align=True)
 
 
-class Brain(Protocol):
-    """It may have memory, so each episode gets a new one."""
-
-    def step(self, observation: Floats) -> Floats:
+class Mover(Protocol):
+    def step(self, observation: Floats) -> ArrayLike:
         """A command for each joint, from -1 to 1, for the next thirtieth of a second."""
+
+
+class Brain(Mover, Protocol):
+    """It may have memory, so each episode gets a new one."""
 
     def vector(self) -> Floats:
         """Its parameters."""
@@ -33,7 +35,7 @@ class Brain(Protocol):
         """A new brain with these parameters, and no memory yet."""
 
 
-BrainMaker = Callable[[Body, Controller], Brain]
+BrainMaker = Callable[[Body, Controller], Mover]
 
 
 class Circuit(NamedTuple):

@@ -9,6 +9,8 @@ JOINT_SENSES = ("angle", "speed")
 PART_SENSES = ("touch",)
 SENSES = (*RHYTHM_SENSES, *HEAD_SENSES, *JOINT_SENSES, *PART_SENSES)
 
+OBSERVATION_BOUND = 10.0
+"""A policy sees no number beyond this, to either side."""
 SPEED_SENSE_RANGE = 10.0
 """The joint speed that reads as 1, in rad/s."""
 

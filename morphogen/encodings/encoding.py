@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from morphogen.creature.robot import Creature, Inviable
+from morphogen.encodings.cppn import Cppn
 from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
 from morphogen.encodings.direct import DirectEncoding
+from morphogen.encodings.lsystem import LSystem
 from morphogen.encodings.settings import EncodingSettings
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
@@ -38,7 +40,9 @@ class Encoding(Protocol[Genome]):
 
 
 ENCODINGS = Registry[Callable[..., Encoding[Any]]](
-    __name__, "encoding", {"developmental": DevelopmentalEncoding, "direct": DirectEncoding}
+    __name__,
+    "encoding",
+    {"developmental": DevelopmentalEncoding, "direct": DirectEncoding, "lsystem": LSystem, "cppn": Cppn},
 )
 
 

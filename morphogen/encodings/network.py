@@ -1,18 +1,22 @@
 """A plain neural network, one gene for each neuron and link, on the same NEAT core."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, with_config
 
 from morphogen.creature.geometry import Floats
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
-from morphogen.schema import Settings, Share
+from morphogen.schema import CHECKED, Settings, Share
 from morphogen.seeds import Rng, pick
 
 _SIGMOID_SLOPE = 4.9
-_WEIGHT_LIMIT = 8.0
+WEIGHT_LIMIT = 8.0
+
+Function = Literal["tanh", "sine", "gauss", "abs"]
 
 
 class NetworkSettings(Settings):
@@ -24,20 +28,25 @@ class NetworkSettings(Settings):
     """Rate of adding a link."""
     recurrent: bool = False
     """Whether a new link may run backward or in a loop, and so carry the last step's value."""
-    weight_step: float = Field(default=0.7, gt=0, le=_WEIGHT_LIMIT)
+    weight_step: float = Field(default=0.7, gt=0, le=WEIGHT_LIMIT)
     """Mean standard deviation of the change in every weight."""
-    initial_weight: float = Field(default=1.0, ge=0, le=_WEIGHT_LIMIT)
+    initial_weight: float = Field(default=1.0, ge=0, le=WEIGHT_LIMIT)
     """Standard deviation of a new link's weight."""
 
 
+@with_config(CHECKED)
 @dataclass(frozen=True, slots=True)
 class Node:
     """A neuron, named by its marking. Neurons fire in order of depth, from the inputs at 0 to the outputs at 1."""
 
     marking: int
     depth: float
+    function: Function = "tanh"
+    name: str | None = None
+    """Of a CPPN's input or output."""
 
 
+@with_config(CHECKED)
 @dataclass(frozen=True, slots=True)
 class Link:
     marking: int
@@ -77,6 +86,8 @@ class NetworkEncoding:
     outputs: int
     settings: NetworkSettings = field(default_factory=NetworkSettings)
     max_genes: int = 200
+    functions: tuple[Function, ...] = ("tanh",)
+    """Those that a new neuron may have."""
 
     def found(self, markings: Markings, rng: Rng) -> NetworkGenome:
         """Every input linked to every output, and no hidden neuron."""
@@ -90,7 +101,7 @@ class NetworkEncoding:
         draw = rng.random() if len(genome) + 3 <= self.max_genes else 1.0
         new: NetworkGenome = ()
         if draw < settings.add_node:
-            genome, new = _split_link(genome, markings, rng)
+            genome, new = _split_link(genome, self.functions, markings, rng)
         elif draw < settings.add_node + settings.add_link:
             new = self._new_link(genome, markings, rng)
         genes = sorted((*genome, *new), key=lambda gene: gene.marking)
@@ -126,20 +137,28 @@ class NetworkEncoding:
 
 
 def _limited(weight: float) -> float:
-    return min(max(weight, -_WEIGHT_LIMIT), _WEIGHT_LIMIT)
+    return min(max(weight, -WEIGHT_LIMIT), WEIGHT_LIMIT)
 
 
-def _split_link(genome: NetworkGenome, markings: Markings, rng: Rng) -> tuple[NetworkGenome, NetworkGenome]:
+def _split_link(
+    genome: NetworkGenome, functions: Sequence[Function], markings: Markings, rng: Rng
+) -> tuple[NetworkGenome, NetworkGenome]:
     """The genome with one link silenced, and the genes that carry its signal through a new neuron."""
     old = pick([gene for gene in genome if isinstance(gene, Link)], rng)
     depths = {gene.marking: gene.depth for gene in genome if isinstance(gene, Node)}
     # Even in an output's loop, the new neuron must fire before the outputs do.
     depth = min((depths[old.source] + depths[old.target]) / 2, 0.999)
     taken = {gene.marking for gene in genome}
-    node, inward, outward = (markings.issue((piece, old.marking), taken) for piece in ("node", "inward", "outward"))
-    # At this weight, a small signal passes the new neuron unchanged.
-    unit = 2 / _SIGMOID_SLOPE
+    function = pick(functions, rng) if functions[1:] else functions[0]
+    pieces = ("node", "inward", "outward")
+    node, inward, outward = (markings.issue((piece, old.marking, function), taken) for piece in pieces)
+    # At this weight, a small signal passes a new tanh unchanged.
+    unit = 1.0 if functions[1:] else 2 / _SIGMOID_SLOPE
     return (
         tuple(replace(old, weight=0.0) if gene is old else gene for gene in genome),
-        (Node(node, depth), Link(inward, old.source, node, unit), Link(outward, node, old.target, old.weight)),
+        (
+            Node(node, depth, function),
+            Link(inward, old.source, node, unit),
+            Link(outward, node, old.target, old.weight),
+        ),
     )

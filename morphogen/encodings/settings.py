@@ -19,11 +19,11 @@ class EncodingSettings(Settings):
     """What can grow. These limits are fixed for a run; evolution cannot move them."""
 
     kind: Annotated[Name, AnyCase] = "developmental"
-    """`developmental`; `direct`, which has a gene for each part, neuron and connection; or an encoding of your own."""
+    """`developmental`; `direct`, with a gene for each part, neuron and connection; `lsystem`; `cppn`; or your own."""
     max_links: int = Field(default=25, ge=2, le=MAX_LINKS)
     """Development stops at this many parts."""
     max_genes: int = Field(default=96, ge=5, le=MAX_GENES)
-    """No operator takes a genome past this many genes; a direct one gets three more for each link."""
+    """No operator takes a genome past this many genes; a direct one or a CPPN gets more."""
     density: float = Field(default=500.0, ge=1, le=30_000)
     """Of every part, in kg/m3."""
     limb_length: _Sizes = (0.08, 0.28)

@@ -25,6 +25,7 @@ class Brood:
     def __init__(self, orders: Sequence[Order], nursery: Nursery, evaluator: Evaluator) -> None:
         parts = nursery.encoding.contents.settings.max_links
         self._timeout = evaluator.timeout or sum(patience(each, parts) for each in nursery.course.conditions)
+        self._timeout *= 1 + (nursery.school.settings.evaluations if nursery.school else 0)
         self._nursery, self._evaluator = Parcel(nursery), evaluator
         self._pending: deque[tuple[Sequence[Order], Future[list[Report | Application]]]] = deque()
         self._size = len(orders)

@@ -27,7 +27,10 @@ class Course:
         return [Job(creature, each, bar if len(self.conditions) == 1 else None, baselined) for each in self.conditions]
 
     def outcome(self, outcomes: Sequence[Outcome]) -> Outcome:
-        """A failure on any task is a failure. Terms and measures get their task's name in front."""
+        """A failure on any task is a failure. Terms and measures get their task's name in front.
+
+        Descriptors are averaged, and each task's fitness becomes one.
+        """
         if len(outcomes) == 1:
             return outcomes[0]
         seconds = sum(outcome.simulated_seconds for outcome in outcomes)
@@ -48,6 +51,8 @@ class Course:
             speed=fmean(outcome.speed or 0.0 for outcome in outcomes),
             terms=terms,
             measures=measures,
+            descriptors=dict(zip(self.task_names, scores, strict=True))
+            | {name: fmean(each.descriptors[name] for each in outcomes) for name in outcomes[0].descriptors},
             simulated_seconds=seconds,
             idle=sum(weight * outcome.idle for weight, outcome in zip(weights, outcomes, strict=True)),
         )

@@ -4,14 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from statistics import mean
 from typing import Any
 
 from morphogen.creature.robot import Creature
 from morphogen.evaluation.course import Courses
 from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.generation import Breeding
 from morphogen.evaluation.outcome import Outcome, mean_score
 from morphogen.evaluation.verification import Verdict, run_checks
 from morphogen.progress import tracked
+from morphogen.searches.search import Member
 from morphogen.seeds import Stream
 
 _HEATS = (0.25, 0.5, 1.0)
@@ -70,6 +73,32 @@ def measure(creature: Creature, courses: Courses, evaluator: Evaluator) -> Measu
     ]
     verdict = Verdict(tuple(checks)) if selection.verify_trials else None
     return Measurement(**_means(combined), trials=len(trials), tasks=tasks, verdict=verdict)
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """An elite's means over some held-out trials. If any of them failed, it has no fitness and no descriptors."""
+
+    fitness: float | None
+    descriptors: dict[str, float]
+    trials: int
+
+
+def appraise(members: Sequence[Member], breeding: Breeding) -> dict[int, Appraisal]:
+    """By id."""
+    numbers = range(breeding.courses.selection.elite_trials if members else 0)
+    trials = [
+        breeding.try_again(members, breeding.courses.held_out(number)).reports()
+        for number in tracked(numbers, "elites' trials", len(numbers))
+    ]
+    appraisals = {}
+    for member in members:
+        reports = [trial[member.id] for trial in trials]
+        fitness = mean_score(report.score for report in reports)
+        names = () if fitness is None else reports[0].descriptors
+        descriptors = {name: mean(report.descriptors[name] for report in reports) for name in names}
+        appraisals[member.id] = Appraisal(fitness, descriptors, len(reports))
+    return appraisals
 
 
 def _means(outcomes: Sequence[Outcome]) -> dict[str, float | None]:

@@ -10,6 +10,7 @@ from morphogen.evaluation.brood import Brood
 from morphogen.evaluation.course import Course, Courses
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.judge import Docket, Hearing, Judge
+from morphogen.evaluation.learning import LearningSettings, School
 from morphogen.evaluation.nursery import Nursery, Order, Report
 from morphogen.evaluation.worker import Parcel
 from morphogen.neat.breeding import Birth
@@ -45,6 +46,8 @@ class ScoredGeneration:
     hearings: list[Hearing]
     agreement: float | None
     simulated_seconds: float
+    evaluations: int
+    """One for each member, and for each trial in which one learnt."""
 
 
 @dataclass(frozen=True)
@@ -57,19 +60,21 @@ class Breeding:
     size: int
     evaluator: Evaluator
     ledger: Ledger
+    learning: LearningSettings
     ancestor: Packed | None = None
 
     def next_generation(self) -> ScoredGeneration:
         ledger, selection, number = self.ledger, self.courses.selection, self.ledger.generation
-        judge = Judge(ledger.docket, self.courses, number, self._try_again)
+        judge = Judge(ledger.docket, self.courses, number, self.try_again)
         screening = selection.screen and not ledger.docket.in_full
         leaders = self.search.contenders()[: selection.judged] if screening and number else []
         # The judge's trials are long, so they run beside the screen's and not after them.
         conclude = judge.check_leaders(leaders)
         asked = self.search.ask(self.size, random_stream(self.courses.seed, Stream.BREEDING, number))
         course = self.courses.screened(Stream.TRAINING, number) if screening else self.courses.in_full(number)
-        members, reports = self._rear(asked, course, ledger.fidelity == _fidelity(screening))
+        members, reports = self._rear(asked, course, ledger.fidelity == _fidelity(screening), self._school(screening))
         conclude()
+        evaluations = sum(1 + report.lessons for report in reports)
         seconds = sum(report.simulated_seconds for report in reports)
         viable = [pair for pair in zip(members, reports, strict=True) if pair[1].status != "inviable"]
 
@@ -88,7 +93,7 @@ class Breeding:
             judge.check_record_breakers(sorted(scores, key=lambda pair: -pair[1]))
 
         _check_somebody_scored(reports, number)
-        results = self._tell(members, reports, _fidelity(screening), judge.losses)
+        results = self._tell(members, reports, _fidelity(screening))
         measured = [r.individual.fitness for r in results if r.individual.trials and r.individual.fitness is not None]
         ledger.generation += 1
         return ScoredGeneration(
@@ -100,10 +105,18 @@ class Breeding:
             judge.hearings,
             judge.agreement,
             seconds + judge.simulated_seconds,
+            evaluations,
         )
 
+    def _school(self, screening: bool) -> School | None:
+        if not self.learning.evaluations:
+            return None
+        courses, frequencies = self.courses, self.encoding.contents.settings.frequency
+        practice = (courses.screened if screening else courses.judged)(Stream.PRACTICE, self.ledger.generation)
+        return School(self.learning, practice, frequencies, courses.selection.stop_early)
+
     def _rear(
-        self, asked: Sequence[Member | Birth], course: Course, comparable: bool
+        self, asked: Sequence[Member | Birth], course: Course, comparable: bool, school: School | None = None
     ) -> tuple[list[Member], list[Report]]:
         """`comparable` says whether parents' fitnesses can serve as bars."""
         ledger, orders = self.ledger, []
@@ -112,9 +125,9 @@ class Breeding:
                 orders.append(self._order_for(entry, ledger.next_individual, comparable))
                 ledger.next_individual += 1
             else:
-                orders.append(Order(entry.id, entry.genome.data))
+                orders.append(_retrial(entry))
         landmarks = [landmark.genome for landmark in self.search.landmarks()]
-        nursery = Nursery(self.encoding, self.courses.seed, course, landmarks, self.ancestor)
+        nursery = Nursery(self.encoding, self.courses.seed, course, landmarks, self.ancestor, school=school)
         markings = Markings(ledger.next_marking)
         by_id = Brood(orders, nursery, self.evaluator).reports(markings)
         ledger.next_marking = markings.next_marking
@@ -140,24 +153,25 @@ class Breeding:
         own = self.search.own_genome(birth, self.encoding.contents.check_and_pack)
         parents = tuple([parent.genome.data for parent in birth.parents])
         recipe = birth.method, birth.share, birth.by_markings, birth.stride
-        return Order(identity, own.data if own else None, parents, recipe, bar=bar)
+        learnt = birth.parents[0].genome.learnt if birth.parents and self.learning.inherit else ""
+        return Order(identity, own.data if own else None, parents, recipe, (), bar, learnt, learns=True)
 
-    def _try_again(self, members: Sequence[Member], course: Course) -> Brood:
+    def try_again(self, members: Sequence[Member], course: Course) -> Brood:
         nursery = Nursery(self.encoding, self.courses.seed, course, baselined=True)
-        return Brood([Order(member.id, member.genome.data) for member in members], nursery, self.evaluator)
+        return Brood(list(map(_retrial, members)), nursery, self.evaluator)
 
-    def _tell(
-        self, members: Sequence[Member], reports: Sequence[Report], fidelity: Fidelity, losses: dict[int, float]
-    ) -> list[Result]:
+    def _tell(self, members: Sequence[Member], reports: Sequence[Report], fidelity: Fidelity) -> list[Result]:
         ledger, results = self.ledger, []
         outdated, ledger.fidelity = ledger.fidelity != fidelity, fidelity
         if outdated:
             self.search.forget()
+            ledger.docket.owed.clear()
         for member, report in zip(members, reports, strict=True):
+            loss = ledger.docket.owed.pop(member.id, 0.0)
             if outdated:
                 member = member.rated(None, 0)
-            elif member.id in losses and member.fitness is not None:
-                member = member.rated(member.fitness - losses[member.id], member.trials)
+            elif member.fitness is not None:
+                member = member.rated(member.fitness - loss, member.trials)
             score = None if report.score is None else report.score - ledger.docket.penalties.get(member.id, 0.0)
             # A forecast ranks a child among its siblings, but never counts toward a mean.
             member = member.rated(score, 0) if report.status == "stopped" else member.after_trial(score)
@@ -175,6 +189,10 @@ class Breeding:
             )
         self.search.tell(results)
         return results
+
+
+def _retrial(member: Member) -> Order:
+    return Order(member.id, member.genome.data, learnt=member.genome.learnt)
 
 
 def _fidelity(screening: bool) -> Fidelity:

@@ -56,6 +56,8 @@ class Docket:
     """Along first parents, the nearest first."""
     penalties: dict[int, float] = field(default_factory=dict)
     """To be taken off an individual's scores in the screen."""
+    owed: dict[int, float] = field(default_factory=dict)
+    """How much each penalty has risen since that individual's last trial, and so is missing from its fitness."""
     verdicts: list[bool] = field(default_factory=list)
     """Whether each of the latest leaders was false."""
     believed: float | None = None
@@ -70,6 +72,7 @@ class Docket:
     def keep_only(self, living: Collection[int]) -> None:
         self.ancestors = {each: line for each, line in self.ancestors.items() if each in living}
         self.penalties = {each: penalty for each, penalty in self.penalties.items() if each in living}
+        self.owed = {each: loss for each, loss in self.owed.items() if each in living}
         remembered = {ancestor for line in self.ancestors.values() for ancestor in line}
         self.hearings = {each: heard for each, heard in self.hearings.items() if each in living or each in remembered}
 
@@ -83,8 +86,6 @@ class Judge:
         self._docket, self._courses, self._generation, self._rear = docket, courses, generation, rear
         self._round = 0
         self.hearings: list[Hearing] = []
-        self.losses: dict[int, float] = {}
-        """How much each individual's penalty has risen in this generation."""
         self.simulated_seconds = 0.0
         self.agreement: float | None = None
         """The rank correlation of screen and judge, if this generation had an audit."""
@@ -207,9 +208,10 @@ class Judge:
         return [root, *(each for each, ancestors in self._docket.ancestors.items() if root in ancestors)]
 
     def _set_penalty(self, member: int, penalty: float) -> None:
-        self.losses[member] = self.losses.get(member, 0.0) + penalty - self._docket.penalties.pop(member, 0.0)
+        docket = self._docket
+        docket.owed[member] = docket.owed.get(member, 0.0) + penalty - docket.penalties.pop(member, 0.0)
         if penalty:
-            self._docket.penalties[member] = penalty
+            docket.penalties[member] = penalty
 
 
 def _gains(hearings: Sequence[Hearing]) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from morphogen.creature.robot import Inviable
 from morphogen.encodings.bound import BoundEncoding
 from morphogen.evaluation.course import Course
 from morphogen.evaluation.evaluator import run_job
+from morphogen.evaluation.learning import Lesson, School, as_learnt
 from morphogen.evaluation.outcome import Outcome, Status
 from morphogen.evaluation.worker import Parcel
 from morphogen.neat.breeding import Birth, Method, Offspring
@@ -33,6 +34,9 @@ class Order(NamedTuple):
     granted: tuple[int, ...] = ()
     """The markings that it applied for."""
     bar: float | None = None
+    learnt: str = ""
+    """Its own, or what it inherits."""
+    learns: bool = False
     failure: Outcome | None = None
     """If given, the outcome of its trial, which took a worker down."""
 
@@ -50,6 +54,8 @@ class Report(NamedTuple):
     simulated_seconds: float
     separations: tuple[Separation, ...]
     plan: int
+    lessons: int
+    """The trials that it took to learn."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,7 @@ class Nursery:
     ancestor: Packed | None = None
     """If given, the first founder; the others are its mutants."""
     baselined: bool = False
+    school: School | None = None
 
     def rear(self, order: Order) -> Report | Application:
         encoding, markings = self.encoding.contents, Application(order.id, order.granted)
@@ -75,14 +82,18 @@ class Nursery:
         # What is scored is what is stored, whatever JSON makes of a plug-in's genome.
         genome = encoding.unpack(packed) if encoding.plugins else child.genome
         grown = encoding.develop(genome)
+        lesson = Lesson(order.learnt)
         if isinstance(grown, Inviable):
             outcome, links, limbs = Outcome("inviable", reason=grown.reason), 0, 0
         else:
-            jobs = self.course.jobs(grown, order.bar, self.baselined)
+            if self.school and order.learns and not order.failure:
+                lesson = self.school.teach(grown, order.learnt, random_stream(self.seed, Stream.LEARNING, order.id))
+            creature = as_learnt(grown, lesson.learnt, encoding.settings.frequency)
+            jobs = self.course.jobs(creature, order.bar, self.baselined)
             outcome = order.failure or self.course.outcome([run_job(job) for job in jobs])
             links, limbs = len(grown.body.parts), grown.body.limbs
         return Report(
-            packed,
+            packed._replace(learnt=lesson.learnt),
             child.mutations,
             child.parents,
             outcome.status,
@@ -90,10 +101,11 @@ class Nursery:
             outcome.idle,
             outcome.reason,
             {name: term for name, term in outcome.terms.items() if term},
-            {"genes": encoding.count_genes(genome), "links": links, "limbs": limbs},
-            outcome.simulated_seconds,
+            outcome.descriptors | {"links": links, "limbs": limbs, "genes": encoding.count_genes(genome)},
+            outcome.simulated_seconds + lesson.simulated_seconds,
             tuple(encoding.separation(genome, landmark) for landmark in self._landmarks),
             0 if isinstance(grown, Inviable) else grown.body.plan,
+            lesson.trials,
         )
 
     def _offspring(self, order: Order, markings: Application) -> Offspring:

@@ -67,6 +67,7 @@ class Outcome:
     reason: str | None = None
     terms: dict[str, float] = field(default_factory=dict)
     measures: dict[str, float] = field(default_factory=dict)
+    descriptors: dict[str, float] = field(default_factory=dict)
     simulated_seconds: float = 0.0
     idle: float = 0.0
     """What a statue would have earned, if the job was baselined."""

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from morphogen.creature.brain import CONTROL_STEP, Brain, circuit_of
+from morphogen.creature.brain import CONTROL_STEP, Mover, circuit_of
+from morphogen.creature.policy import PolicyBrain
 from morphogen.evaluation.observers import Auditor, Recorder
 from morphogen.evaluation.outcome import Job, Outcome
 from morphogen.physics.engine import Diverged, Engine
@@ -53,6 +54,7 @@ def rollout(job: Job, engine: Engine | None = None, watch: Observer | None = Non
         speed=trace.speed,
         terms=terms,
         measures=scored.measures | (auditor.measures if auditor else {}),
+        descriptors=conditions.rules.describe(trace),
         simulated_seconds=episode.simulated_seconds,
         idle=sum(idle.values()),
         gross_gain=sum(max(term - idle.get(name, 0.0), 0.0) for name, term in scored.earned.items()),
@@ -75,7 +77,7 @@ def _play(episode: Episode, job: Job, observers: Sequence[Observer]) -> float | 
     """Returns what the objective was set to pay, if the episode was cut short."""
     body, controller = job.creature.body, job.creature.controller
     circuit = circuit_of(body, controller)
-    with blamed_on("brain", _name_of(job.brain), "__init__"):
+    with blamed_on(*_culprit(job.brain), "__init__"):
         brain = job.brain and job.brain(body, controller)
     own_checks = {} if job.bar is None else episode.stop_below(job.bar)
     while True:
@@ -104,13 +106,15 @@ def _own_forecast(episode: Episode, bar: float, share_needed: float) -> float | 
     return forecast if bar > idle and -np.inf < forecast - idle < share_needed * (bar - idle) else None
 
 
-def _commands(brain: Brain, episode: Episode) -> np.ndarray:
-    with blamed_on("brain", _name_of(type(brain)), "step"):
+def _commands(brain: Mover, episode: Episode) -> np.ndarray:
+    with blamed_on(*_culprit(brain), "step"):
         commands = np.asarray(brain.step(episode.observation.copy()), dtype=float)
         if commands.shape != episode.readings.joints.shape or np.isnan(commands).any():
             raise ValueError(f"it should return {len(episode.readings.joints)} numbers, one a joint, and no NaN")
     return commands
 
 
-def _name_of(code: object) -> str:
-    return str(getattr(code, "__name__", "yours"))
+def _culprit(code: object) -> tuple[str, str]:
+    """What an error is to call it, and its name."""
+    seam, code = ("policy", code.policy) if isinstance(code, PolicyBrain) else ("brain", code)
+    return seam, str(getattr(code, "__name__", type(code).__name__))

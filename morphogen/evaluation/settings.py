@@ -37,5 +37,7 @@ class SelectionSettings(Settings):
     """Fresh trials on which the finalists are compared."""
     held_out_trials: int = Field(default=20, ge=1, le=1000)
     """Further fresh trials that give the champion's reported fitness."""
+    elite_trials: int = Field(default=3, ge=1, le=1000)
+    """Held-out trials that give each elite's reported fitness, if the search keeps any."""
     verify_trials: int = Field(default=16, ge=0, le=1000)
-    """How many of those the champion's verification repeats under other conditions; 0 leaves it out."""
+    """How many of its held-out trials the champion's verification repeats under other conditions; 0 leaves it out."""

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from morphogen.creature.body import Body
+from morphogen.creature.brain import BrainMaker
 from morphogen.creature.robot import Creature
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.outcome import LEAST_GAIN, Conditions, Job, Outcome, mean_score, refusal
@@ -79,13 +80,17 @@ class Verdict:
 
 
 def run_checks(
-    creature: Creature, held_out: Sequence[Conditions], repeated: int, evaluator: Evaluator
+    creature: Creature,
+    held_out: Sequence[Conditions],
+    repeated: int,
+    evaluator: Evaluator,
+    brain: BrainMaker | None = None,
 ) -> tuple[list[Check], list[Outcome]]:
     """The checks, and the outcomes of the `held_out` trials. The first `repeated` of those are varied."""
     task = held_out[0].rules.task
     if refused := refusal(creature.body):
         return [Check("penetration", None, False, str(refused.reason), task.name)], [refused] * len(held_out)
-    usual = [Job(creature, each, baselined=True) for each in held_out]
+    usual = [Job(creature, each, baselined=True, brain=brain) for each in held_out]
     batches = {"held_out": usual} | (_variations(usual[:repeated]) if repeated else {})
     jobs = [job for batch in batches.values() for job in batch]
     outcomes = tracked(evaluator.run(jobs), "verifying" if repeated else "held-out trials", len(jobs))

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from morphogen.arguments import checked
+from morphogen.creature.body import Body
 from morphogen.creature.geometry import Vector, add
 from morphogen.creature.robot import Creature
 from morphogen.encodings.bound import BoundEncoding
@@ -114,18 +115,15 @@ def regularity(genome: Genome, encoding: EncodingSettings) -> dict[str, float]:
         if organ.path and not organ.on_midline:
             x, y, z = add(organ.part.end, organ.part.start, -1)
             runs[organ.segment, organ.path, organ.site.side] = x, y if organ.site.side < MIDLINE else -y, z
-    mirrored = [_difference(run, runs.get((segment, path, 1 - side))) for (segment, path, side), run in runs.items()]
     serial = [_difference(runs[one], runs[other]) for one, other in combinations(runs, 2) if one[1:] == other[1:]]
     return {
         "parts_per_gene": len(organs) / len({organ.gene.marking for organ in organs}),
-        "symmetry": 1 - fmean(mirrored or [0.0]),
+        "symmetry": Body(tuple(organ.part for organ in organs)).symmetry,
         "limb_variation": fmean(serial or [0.0]),
     }
 
 
-def _difference(first: Vector, second: Vector | None) -> float:
-    """From 0 for two equal parts, to 1 for opposite ones or a missing one."""
-    if second is None:
-        return 1.0
+def _difference(first: Vector, second: Vector) -> float:
+    """From 0 for two equal parts, to 1 for opposite ones."""
     # Equal parts at different places differ in their last bits.
     return round(math.dist(first, second) / (math.hypot(*first) + math.hypot(*second)), 12)

@@ -17,7 +17,7 @@ from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP
 from morphogen.creature.geometry import Floats
 from morphogen.creature.network import Network
 from morphogen.creature.overlap import overlap_in
-from morphogen.creature.senses import observation_names
+from morphogen.creature.senses import OBSERVATION_BOUND, observation_names
 from morphogen.errors import InputError, MorphogenError, suggest
 from morphogen.physics.engine import Diverged, Engine
 from morphogen.physics.engines import engine_named
@@ -34,7 +34,6 @@ from morphogen.views.films.scene import Scene, posed, span_of
 if TYPE_CHECKING:
     from morphogen.views.window.playback import Playback
 
-_OBSERVATION_BOUND = 10.0
 _SPAN_WITH_A_TARGET = 2
 
 
@@ -67,9 +66,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
             raise InputError(f"{label_of(robot)}: {overlap}; move them apart")
         self.render_mode, self._image_size = render_mode, (width, height)
         self.observation_names = observation_names(self.robot.body)
-        self.observation_space = Box(
-            -_OBSERVATION_BOUND, _OBSERVATION_BOUND, (len(self.observation_names),), np.float64
-        )
+        self.observation_space = Box(-OBSERVATION_BOUND, OBSERVATION_BOUND, (len(self.observation_names),), np.float64)
         self._action_shape = (len(self.robot.body.hinges),)
         self.action_space = Box(-1.0, 1.0, self._action_shape, np.float32)
         self._engine: Engine | None = None
@@ -198,7 +195,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
     def _observe(self, episode: Episode) -> Floats:
         if self._playback:
             self._playback(episode)
-        return np.minimum(np.maximum(episode.observation, -_OBSERVATION_BOUND), _OBSERVATION_BOUND)
+        return np.minimum(np.maximum(episode.observation, -OBSERVATION_BOUND), OBSERVATION_BOUND)
 
 
 def _earned_so_far(episode: Episode, paid: Terms) -> Terms:

@@ -91,21 +91,22 @@ class Matchmaker(Generic[Genome]):
                 if by_plan and each is leader and self.rng.random() < settings.leaps:
                     yield Birth((pick(parents, self.rng),), "explore", _LEAP)
                 else:
-                    yield self._birth(parents, each.members[len(parents) :], all_breeders)
+                    yield self.birth(parents, each.members[len(parents) :], all_breeders)
 
     def _first_brood(
         self, founder: Individual[Genome], kept: Sequence[Individual[Genome]], quota: int
     ) -> list[Individual[Genome] | Birth]:
         """All are about as far from the founder. Beside its tuned gait, no new one would get a chance."""
-        share = self.settings.explore * self.rng.random() ** _CAUTION
+        share = self.settings.explore * first_brood_share(self.rng)
         return [*kept, *[Birth((founder,), "explore", share)] * (quota - len(kept))]
 
-    def _birth(
+    def birth(
         self,
         kin: Sequence[Individual[Genome]],
         poorer: Sequence[Individual[Genome]],
         all_breeders: Sequence[Individual[Genome]],
     ) -> Birth:
+        """A child of some of the `kin`, which are the breeders of one species."""
         rng, settings = self.rng, self.settings
         parent = pick(kin, rng)
         if self.can_refine and len(kin) > 1 and rng.random() < settings.refine:
@@ -139,6 +140,11 @@ class Matchmaker(Generic[Genome]):
         if self.settings.align_by_markings:
             return [each for each in others if own.issuperset(self.markings_of(each.genome))]
         return [each for each in others if len(self.markings_of(each.genome)) <= len(own)]
+
+
+def first_brood_share(rng: Rng) -> float:
+    """A share of traits to draw afresh. Most are small."""
+    return float(rng.random() ** _CAUTION)
 
 
 def conceive(

@@ -23,6 +23,8 @@ class Packed(NamedTuple):
 
     data: bytes
     markings: tuple[int, ...]
+    learnt: str = ""
+    """What its bearer learnt in its lifetime, if anything."""
 
 
 class Encoding(Protocol[G]):

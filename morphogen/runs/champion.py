@@ -29,7 +29,8 @@ def robots_of(database: Connection, identities: Sequence[int], record: SettingsR
         individual = queries.load_individual(database, identity)
         if individual is None:
             raise InputError(f"the run has no individual {identity}")
-        robots.append(grown_robot(encoding.unpack(individual.genome), encoding, experiment, identity))
+        genome, learnt = encoding.unpack(individual.genome), individual.genome.learnt
+        robots.append(grown_robot(genome, encoding, experiment, identity, learnt))
     return robots
 
 

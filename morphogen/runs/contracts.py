@@ -1,6 +1,6 @@
 """The contracts of an encoding, a search and an objective. A run holds a plug-in to them before it starts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +23,7 @@ from morphogen.seeds import Rng, Stream, random_stream
 from morphogen.tasks.objectives import OBJECTIVES
 from morphogen.tasks.task import Task
 
-_FOUNDERS, _MUTATIONS, _GENERATIONS = 4, 5, 3
+_FOUNDERS, _MUTATIONS, _GENERATIONS = 4, 5, 6
 _MOST_MEMBERS = 100
 _FORECAST_TOLERANCE = 0.5
 _FROM_RNG = "the same result each time: keep no state, and draw random numbers from `rng` alone"
@@ -119,11 +119,12 @@ def _rehearse(experiment: Experiment, encoding: BoundEncoding, resuming: bool) -
             # The last of each generation fails, as any trial may.
             score = None if place == size - 1 else float(rng.normal())
             everyone[entry.id] = entry
-            results.append(_result(entry, score, search, rng))
+            results.append(_result(entry, score, search, experiment.search.measured, rng))
         search.tell(results)
         record.append([member.id for member in search.contenders()])
         if not record[-1]:
             raise broken("search", search.name, "contenders", "is empty", "at least one individual that has a score")
+        record.append([elite.individual.id for elite in search.elites()])
         if resuming:
             state, _ = search.save()
             search = experiment.bound_search(encoding)
@@ -135,8 +136,8 @@ def _born(birth: Birth, identity: int, generation: int, genome: Packed) -> Membe
     return Individual(identity, generation, genome, tuple(parent.id for parent in birth.parents))
 
 
-def _result(member: Member, score: float | None, search: BoundSearch, rng: Rng) -> Result:
-    descriptors = {name: int(rng.integers(1, 10)) for name in ("genes", "links", "limbs")}
+def _result(member: Member, score: float | None, search: BoundSearch, measured: Iterable[str], rng: Rng) -> Result:
+    descriptors = {name: int(rng.integers(1, 10)) for name in ("genes", "links", "limbs", *measured)}
     status, terms = ("diverged", {}) if score is None else ("ok", {"progress": score})
     separations = [(0, 0.0)] * len(search.landmarks())
     return Result(member.after_trial(score), score, status, "screen", terms, descriptors, separations)

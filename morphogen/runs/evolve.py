@@ -127,7 +127,7 @@ def _differs(before: SettingsRecord, after: SettingsRecord) -> bool:
 
 def _check_change(folder: Path, before: SettingsRecord, after: SettingsRecord, at_the_end: bool) -> None:
     changed, done = differences(to_data(experiment_of(before)), after.experiment), after.generation
-    for key in ("seed", "encoding.kind", "search.kind"):
+    for key in ("seed", "encoding.kind", "search.kind", "search.descriptors", "search.maximise", "search.minimise"):
         if key in changed:
             raise InputError(f"{folder}: the {key} of a run cannot change; start another run, with --from if you like")
     if after.experiment["generations"] < done:

@@ -7,20 +7,21 @@ from morphogen.creature.robot import Creature, Heredity, Inviable, Robot
 from morphogen.encodings.bound import BoundEncoding
 from morphogen.encodings.encoding import ENCODINGS
 from morphogen.errors import InputError, MorphogenError
+from morphogen.evaluation.learning import as_learnt
 from morphogen.runs.settings import Experiment
 from morphogen.schema import to_data
 
 _LONGEST_TASK_NAME = 100
 
 
-def grown_robot(genome: Any, encoding: BoundEncoding, experiment: Experiment, label: object) -> Robot:
+def grown_robot(genome: Any, encoding: BoundEncoding, experiment: Experiment, label: object, learnt: str = "") -> Robot:
     creature = encoding.develop(genome)
     if isinstance(creature, Inviable):
         raise MorphogenError(f"individual {label} grows no creature: {creature.reason}")
     return Robot(
         name=f"{experiment.task.name[:_LONGEST_TASK_NAME]}-seed{experiment.seed}-{label}",
         body=creature.body,
-        controller=creature.controller,
+        controller=as_learnt(creature, learnt, encoding.settings.frequency).controller,
         genome=encoding.heredity(genome),
         task=to_data(experiment.task),
         physics=to_data(experiment.physics),

@@ -1,6 +1,7 @@
 """Finding a robot from what the user typed, and the conditions to run it under."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,7 @@ from morphogen.physics.settings import Physics
 from morphogen.runs import heredity
 from morphogen.runs.run import Run
 from morphogen.runs.settings import MAX_SEED
+from morphogen.runs.store.database import is_run
 from morphogen.schema import from_data, merge, to_data
 from morphogen.tasks.rules import Rules
 from morphogen.tasks.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
@@ -28,7 +30,7 @@ RobotLike = Robot | Run | PathLike
 
 @checked
 def load_robot(robot: RobotLike, generation: int | None = None) -> Robot:
-    """A robot file, a run, which stands for its champion, or a bundled robot's name."""
+    """A robot file, a run, which stands for its champion, `RUN@ID` for anyone in it, or a bundled robot's name."""
     if generation is not None:
         return as_run(robot).champion(generation)
     if isinstance(robot, Robot):
@@ -36,6 +38,9 @@ def load_robot(robot: RobotLike, generation: int | None = None) -> Robot:
         return _checked(from_data(Robot, to_data(robot), f"the robot {robot.name!r:.60}"), robot.name)
     if isinstance(robot, Run) or os.path.isdir(as_path(robot)):
         return _checked(as_run(robot).champion(), label_of(robot))
+    folder, _, identity = os.fspath(robot).rpartition("@")
+    if folder and re.fullmatch("[0-9]{1,18}", identity) and not os.path.exists(as_path(robot)) and is_run(folder):
+        return _checked(Run(folder).robot(int(identity)), label_of(robot))
     path = as_path(robot) if os.path.exists(as_path(robot)) else bundled("robots").get(str(robot).lower())
     if path is None:
         raise InputError(f"'{robot}' is no robot file, run or bundled robot; {suggest(str(robot), bundled('robots'))}")

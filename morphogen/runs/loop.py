@@ -4,12 +4,12 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
 from morphogen.encodings.bound import markings_in
 from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.finals import appraise
 from morphogen.evaluation.generation import Breeding, Ledger
 from morphogen.evaluation.judge import Docket
 from morphogen.evaluation.worker import Parcel
@@ -20,7 +20,7 @@ from morphogen.runs.run import limits_reached
 from morphogen.runs.settings import Experiment
 from morphogen.runs.store import queries
 from morphogen.runs.store.database import reading
-from morphogen.runs.store.records import load_ancestor, load_champion, load_settings, save_champion
+from morphogen.runs.store.records import load_ancestor, load_champion, load_settings, save_appraisals, save_champion
 from morphogen.runs.store.schema import RUN_FILE
 from morphogen.runs.store.writing import Checkpoint, Scribe
 from morphogen.schema import adapter_for, from_data
@@ -29,7 +29,7 @@ from morphogen.searches.search import Member
 
 @dataclass(frozen=True)
 class Generation:
-    """What `on_generation` gets. The fields up to `agreement` are those of a row of the run's history."""
+    """What `on_generation` gets. The fields up to `evaluations` are those of a row of the run's history."""
 
     generation: int
     best: float | None
@@ -42,6 +42,7 @@ class Generation:
     hz: int
     forecasts: int
     agreement: float | None
+    evaluations: int
     genes: int
     """Of its fittest member, like `links`."""
     links: int
@@ -68,7 +69,7 @@ def advance(folder: Path, experiment: Experiment, evaluator: Evaluator, on_gener
         ledger.docket.keep_only(remembered)
         seconds = time.perf_counter() - started
         checkpoint = Checkpoint(
-            scored, search.species(), adapter_for(Ledger).dump_json(ledger).decode(), state, seconds
+            scored, search.species(), search.elites(), adapter_for(Ledger).dump_json(ledger).decode(), state, seconds
         )
         scribe.save(checkpoint.write)
         spent += seconds
@@ -96,7 +97,13 @@ def advance(folder: Path, experiment: Experiment, evaluator: Evaluator, on_gener
         experiment = experiment_of(scoring_period(database)[1])
         field = finalists(database, search.contenders(), experiment.selection.finalists)
     champion = choose_champion(field, experiment, evaluator)
-    scribe.save(partial(save_champion, generations=ledger.generation, champion=champion))
+    appraisals = appraise([elite.individual for elite in search.elites()], breeding)
+
+    def conclude(database: Connection) -> None:
+        save_champion(database, ledger.generation, champion)
+        save_appraisals(database, appraisals)
+
+    scribe.save(conclude)
     scribe.catch_up()
 
 
@@ -119,6 +126,5 @@ def _restored(database: Connection, experiment: Experiment, evaluator: Evaluator
         if not scores_alike(scoring_period(database)[1], load_settings(database)[-1]):
             # The present ranking serves for one more breeding, but no old score counts after it.
             ledger.fidelity, ledger.docket = None, Docket()
-    return Breeding(
-        search, Parcel(encoding), experiment.courses(), experiment.population.size, evaluator, ledger, ancestor
-    )
+    courses, size = experiment.courses(), experiment.population.size
+    return Breeding(search, Parcel(encoding), courses, size, evaluator, ledger, experiment.learning, ancestor)

@@ -19,7 +19,7 @@ from morphogen.runs.settings import Experiment, StopSettings
 from morphogen.runs.store import queries
 from morphogen.runs.store.database import is_run, reading
 from morphogen.runs.store.queries import Row
-from morphogen.runs.store.records import Champion, load_settings
+from morphogen.runs.store.records import Champion, load_elites, load_settings
 from morphogen.runs.store.schema import RUN_FILE
 from morphogen.schema import differences
 
@@ -82,7 +82,7 @@ class Run:
 
     @checked
     def robot(self, identity: int) -> Robot:
-        """Anyone who ever lived, as it was born."""
+        """Anyone who ever lived, with whatever it learnt."""
         with reading(self.folder) as database:
             individual = self._packed(database, identity)
             return robots_of(database, [individual.id], record_at(database, individual.born))[0]
@@ -92,7 +92,8 @@ class Run:
         with reading(self.folder) as database:
             births, showings = list(queries.births(database)), queries.last_showings(database)
         terms = {identity: json.loads(row["terms"] or "{}") for identity, row in showings.items()}
-        names = sorted({name for each in terms.values() for name in each})
+        descriptors = {identity: json.loads(row["descriptors"] or "{}") for identity, row in showings.items()}
+        names, measured = (sorted({name for each in table.values() for name in each}) for table in (terms, descriptors))
         rows = []
         for birth in births:
             shown, (parent, mate, *_) = showings[birth.id], [*birth.parents, None, None]
@@ -102,6 +103,7 @@ class Run:
                 | {"parent": parent, "mate": mate, "operator": birth.operator}
                 | {column: shown[column] for column in (*_TABLE_COLUMNS, *_SIZE_COLUMNS)}
                 | {f"terms.{name}": terms[birth.id].get(name, absent) for name in names}
+                | {f"descriptors.{name}": descriptors[birth.id].get(name) for name in measured}
             )
         return rows
 
@@ -111,6 +113,7 @@ class Run:
             history, champion = queries.history(database), current_champion(database)
             settings, screen = load_settings(database)[-1].experiment, queries.screen_record(database)
             lineage = queries.lineage(database, champion.individual) if champion else []
+            elites = load_elites(database)
             stops = limits_reached(database, StopSettings(**settings.get("stop", {})))
         agreements = [row["agreement"] for row in history if row["agreement"] is not None]
         screen |= {
@@ -124,12 +127,13 @@ class Run:
             "generations": len(history),
             "finished": bool(champion and champion.measurement.trials) and at_the_end,
             "stopped_by": f"stop.{stops[0]}" if stops else None,
-            "evaluations": sum(row["population"] for row in history),
+            "evaluations": sum(row["evaluations"] for row in history),
             "simulated_seconds": sum(row["simulated_seconds"] for row in history),
             "history": history,
             "screen": screen if screen["shared_trials"] else None,
             "champion": champion and _describe(champion),
             "lineage": lineage,
+            "elites": elites,
         }
 
     def changes(self) -> list[dict[str, Any]]:

@@ -13,6 +13,7 @@ from morphogen.encodings.encoding import ENCODINGS
 from morphogen.encodings.settings import EncodingSettings
 from morphogen.errors import InputError
 from morphogen.evaluation.course import Courses
+from morphogen.evaluation.learning import LearningSettings
 from morphogen.evaluation.settings import SelectionSettings
 from morphogen.files import PathLike, as_path, check_format, read_toml
 from morphogen.neat.settings import PopulationSettings
@@ -22,7 +23,9 @@ from morphogen.registry import Plugin, Registry
 from morphogen.runs.migration import file_format_1
 from morphogen.schema import Settings, from_data, merge
 from morphogen.searches.bound import SEARCHES, BoundSearch
-from morphogen.searches.search import SearchSettings
+from morphogen.searches.search import Scale, SearchSettings
+from morphogen.tasks.descriptors import DESCRIPTORS
+from morphogen.tasks.objectives import OBJECTIVES
 from morphogen.tasks.rules import Rules, plugins_of
 from morphogen.tasks.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
 
@@ -80,6 +83,7 @@ class Experiment(Settings):
     mutation: MutationSettings = MutationSettings()
     direct: DirectSettings = DirectSettings()
     encoding: SerializeAsAny[EncodingSettings] = EncodingSettings()
+    learning: LearningSettings = LearningSettings()
     physics: Physics = Physics()
     selection: SelectionSettings = SelectionSettings()
 
@@ -132,14 +136,22 @@ class Experiment(Settings):
         return BoundEncoding(self.encoding, dict(self))
 
     def bound_search(self, encoding: BoundEncoding) -> BoundSearch:
-        return BoundSearch(self.search, encoding, dict(self))
+        return BoundSearch(self.search, encoding, dict(self) | {"scales": self.scales()})
+
+    def scales(self) -> dict[str, Scale]:
+        """Of the descriptors that the search names, as they were registered."""
+        known = {name: DESCRIPTORS.get(name, "") for name in self.search.measured if name in DESCRIPTORS}
+        return {name: Scale(*each.span, each.cells) for name, each in known.items()}
 
     def courses(self) -> Courses:
-        return Courses(tuple(map(Rules.of, self.tasks)), self.physics, self.selection, self.seed)
+        rules = tuple(Rules.of(task).measuring(self.search.measured) for task in self.tasks)
+        return Courses(rules, self.physics, self.selection, self.seed)
 
     def plugins(self) -> list[Plugin]:
         """The user's own code that it names."""
         own = ENCODINGS.plugins(self.encoding.kind) + SEARCHES.plugins(self.search.kind)
+        for name in self.search.measured:
+            own += DESCRIPTORS.plugins(name) or OBJECTIVES.plugins(name)
         return [
             *(each for task in self.tasks for each in plugins_of(task)),
             *ENGINES.plugins(self.physics.engine),
@@ -149,7 +161,7 @@ class Experiment(Settings):
     def check_runnable(self) -> None:
         """Refuse what is valid to store, but cannot be evolved here."""
         ENGINES.get(self.physics.engine, "physics.engine")
-        self.courses()
+        self._check_search()
         self.bound_search(self.bound_encoding())
         strength = max(self.encoding.limb_strength, self.encoding.trunk_strength)
         for task in self.tasks:
@@ -157,6 +169,22 @@ class Experiment(Settings):
                 raise InputError(
                     f"encoding: a strength of {strength:g} is more than the task '{task.name}' pays for; "
                     "lower it, or raise task.objective.strength"
+                )
+
+    def _check_search(self) -> None:
+        kind, tasks = self.search.kind, self.courses().held_out(0).task_names
+        for name, setting in self.search.measured.items():
+            others = () if setting == "search.descriptors" else ("fitness", *OBJECTIVES.own, *tasks * (len(tasks) > 1))
+            if name not in (known := (*DESCRIPTORS, *others)):
+                raise InputError(
+                    f"{setting} = {name!r:.60} is unknown; choose from {', '.join(known)} "
+                    "(if it is your own, load its code with --plugin FILE.py)"
+                )
+        if "population" not in getattr(SEARCHES.get(kind, "search.kind"), "reads", ()):
+            for key in self.population.model_dump(exclude_defaults=True, exclude={"size"}):
+                raise InputError(
+                    f"population.{key} does not fit the search '{kind}'; remove it, or choose neat. "
+                    f"This search takes population.size, {_keys_of(type(self.search), 'search')}"
                 )
 
     def scoring(self) -> tuple[object, ...]:
@@ -181,5 +209,23 @@ def _with_kinds(tables: Mapping[str, Any], source: object, stored: bool = False)
             kind = str(table.get("kind", usual.model_fields["kind"].default)).lower()
             known = kind in registry or not stored
             settings = registry.settings_class(kind, f"{source}: {name}.kind", usual) if known else unloaded
+            if not stored:
+                _check_keys_fit(table, name, kind, source)
             resolved[name] = from_data(settings, table, source, name)
     return resolved
+
+
+def _check_keys_fit(table: Mapping[str, Any], name: str, kind: str, source: object) -> None:
+    """A key of another kind is no slip of the pen, so the nearest valid one would be a poor guess."""
+    registry, usual, _ = _KINDS[name]
+    own = registry.settings_class(kind, "", usual)
+    for key in table.keys() - own.model_fields.keys():
+        if others := [other for other in registry if key in registry.settings_class(other, "", usual).model_fields]:
+            raise InputError(
+                f"{source}: {name}.{key} does not fit the {name} '{kind}', which takes {_keys_of(own, name)}; "
+                f"remove it, or set {name}.kind to {' or '.join(others)}"
+            )
+
+
+def _keys_of(settings: type[Settings], table: str) -> str:
+    return ", ".join(f"{table}.{key}" for key in settings.model_fields)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from numbers import Real
 from typing import Any, TypeVar, get_args
 
 from morphogen.errors import InputError
@@ -11,9 +12,11 @@ from morphogen.neat.encoding import Packed
 from morphogen.neat.individual import Individual
 from morphogen.neat.species import Species
 from morphogen.registry import Registry, blamed_on, broken, check_class
-from morphogen.schema import Settings
+from morphogen.searches.map_elites import MapElites
 from morphogen.searches.neat import NeatSearch
-from morphogen.searches.search import Genomes, Member, Result, Search, SearchSettings
+from morphogen.searches.novelty import Novelty
+from morphogen.searches.pareto import Pareto
+from morphogen.searches.search import Elite, Genomes, Member, Result, Search, SearchSettings
 from morphogen.seeds import Rng
 
 C = TypeVar("C", bound=type)
@@ -22,7 +25,9 @@ _METHODS = {"ask": "size, rng", "tell": "results", "contenders": "", "state": ""
 INDIVIDUAL = "@individual"
 """In a stored state, the only key of an object that stands for an individual: its id, fitness and trials."""
 
-SEARCHES = Registry[Callable[..., Search]](__name__, "search", {"neat": NeatSearch})
+SEARCHES = Registry[Callable[..., Search]](
+    __name__, "search", {"neat": NeatSearch, "map-elites": MapElites, "novelty": Novelty, "pareto": Pareto}
+)
 
 
 def search(name: str) -> Callable[[C], C]:
@@ -36,8 +41,8 @@ def search(name: str) -> Callable[[C], C]:
 
 
 class BoundSearch:
-    def __init__(self, settings: SearchSettings, genomes: Genomes, tables: Mapping[str, Settings]) -> None:
-        """`tables` are those of the experiment, by name. The search gets the ones that it `reads`."""
+    def __init__(self, settings: SearchSettings, genomes: Genomes, tables: Mapping[str, object]) -> None:
+        """`tables` are those of the experiment, by name and `scales`. The search gets those that it `reads`."""
         self.name = settings.kind
         kind = SEARCHES.get(self.name, "search.kind")
         self.plugins = SEARCHES.plugins(self.name)
@@ -73,6 +78,12 @@ class BoundSearch:
 
     def landmarks(self) -> list[Member]:
         return self._members("landmarks")
+
+    def elites(self) -> Sequence[Elite]:
+        found = self._optional("elites") or ()
+        if self.plugins and not (isinstance(found, Sequence) and all(map(_is_elite, found))):
+            raise self._broken("elites", f"returned {found!r:.80}", "a list of mg.Elite(individual, descriptors)")
+        return found
 
     def species(self) -> Sequence[Species[Packed]]:
         return self._optional("species") or ()
@@ -124,6 +135,15 @@ class BoundSearch:
 
 def _is_member(entry: object) -> bool:
     return isinstance(entry, Individual) and isinstance(entry.genome, Packed)
+
+
+def _is_elite(entry: object) -> bool:
+    return (
+        isinstance(entry, Elite)
+        and _is_member(entry.individual)
+        and isinstance(entry.descriptors, Mapping)
+        and all(isinstance(value, Real) for value in entry.descriptors.values())
+    )
 
 
 def _is_birth(entry: object) -> bool:

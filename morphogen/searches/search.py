@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
+from pydantic import AfterValidator, BeforeValidator, Field
+
 from morphogen.creature.part import Name
 from morphogen.neat.breeding import Birth
 from morphogen.neat.encoding import Packed
@@ -16,11 +18,52 @@ Separation = tuple[int, float]
 Fidelity = Literal["judge", "screen"]
 
 
+def _as_list(names: object) -> object:
+    return [names] if isinstance(names, str) else names
+
+
+def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+Names = Annotated[
+    tuple[Annotated[Name, AnyCase], ...], Field(max_length=32), BeforeValidator(_as_list), AfterValidator(_each_once)
+]
+
+
 class SearchSettings(Settings):
     """How creatures are chosen for breeding."""
 
     kind: Annotated[Name, AnyCase] = "neat"
-    """`neat`, which the table `population` tunes, or the name of a search of your own."""
+    """`neat`, which the table `population` tunes; `map-elites`, `novelty` or `pareto`; or a search of your own."""
+
+    @property
+    def measured(self) -> dict[str, str]:
+        """The names of the descriptors that it needs, each with the setting that asks for it."""
+        return dict.fromkeys(getattr(self, "descriptors", ()), "search.descriptors")
+
+
+class Scale(NamedTuple):
+    """How a map divides one descriptor."""
+
+    low: float
+    high: float
+    cells: int
+
+    @property
+    def width(self) -> float:
+        return (self.high - self.low) / self.cells
+
+    def cell_of(self, value: float) -> int:
+        """A value beyond either end falls into the cell there."""
+        low, high, cells = self
+        return (
+            0
+            if value <= low
+            else cells - 1
+            if value >= high
+            else min(int((value - low) / (high - low) * cells), cells - 1)
+        )
 
 
 class Result(NamedTuple):
@@ -36,11 +79,19 @@ class Result(NamedTuple):
     objectives: Mapping[str, float]
     """The named terms of the score. Those that are zero are left out."""
     descriptors: Mapping[str, float]
-    """`genes`, `links` and `limbs`."""
+    """`genes`, `links` and `limbs`; and, unless the trial failed, those that the settings name."""
     separations: Sequence[Separation] = ()
     """From each of the search's `landmarks`."""
     plan: int = 0
     """Equal for bodies with the same parts, shapes and kinds of joint; 0 if nothing grew."""
+
+
+class Elite(NamedTuple):
+    """An individual that a search keeps for its own sake."""
+
+    individual: Member
+    descriptors: Mapping[str, float]
+    plan: int = 0
 
 
 class Genomes(Protocol):

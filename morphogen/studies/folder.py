@@ -40,7 +40,7 @@ def settle_conditions(study: Study, folder: Path) -> Study:
     for name, problem in study.conditions.items():
         path = condition_folder(folder, name) / _SETTINGS_FILE
         if path.exists() and _holds_work(path.parent):
-            conditions[name] = _as_recorded(study, name, read_json(path), path, folder)
+            conditions[name] = _as_recorded(study, name, path, folder)
         else:
             conditions[name] = problem
             records[path] = {"format": RECORD_FORMAT, "plugins": describe_plugins(problem.plugins())} | _record(
@@ -57,14 +57,23 @@ def settle_conditions(study: Study, folder: Path) -> Study:
 
 def borrow_runs(study: Study, seeds: range, folder: Path, lender: Path) -> None:
     """Copy the finished runs of another study's folder that this one would only repeat, whatever their name there."""
-    records = {path.parent: read_json(path) for path in sorted(lender.glob(f"runs/*/{_SETTINGS_FILE}"))}
+    records = {path.parent: _in_todays_terms(path) for path in sorted(lender.glob(f"runs/*/{_SETTINGS_FILE}"))}
     for name in study.conditions:
-        own = read_json(condition_folder(folder, name) / _SETTINGS_FILE)
+        own = _in_todays_terms(condition_folder(folder, name) / _SETTINGS_FILE)
         for source, seed in product((place for place, record in records.items() if record == own), seeds):
             theirs, ours = source / f"seed{seed}", run_folder(folder, name, seed)
             if (theirs / RESULT_FILE).exists() and not ours.exists():
                 files = sorted(filter(Path.is_file, theirs.iterdir()), key=lambda path: path.name == RESULT_FILE)
                 store_files({ours / path.name: path.read_bytes() for path in files})
+
+
+def _in_todays_terms(path: Path) -> dict[str, Any]:
+    """A condition's record, in which a setting that a later release added takes its default."""
+    record = read_json(path)
+    check_format(found := record.pop("format", 1), RECORD_FORMAT, path)
+    own = {key: record.pop(key, None) for key in ("problem", "evaluations")} | {"plugins": record.pop("plugins", {})}
+    kind = PROBLEMS.get(str(own["problem"]))
+    return own | (to_data(kind.stored(record, path, format_1=found == 1)) if kind else record)
 
 
 def _holds_work(condition: Path) -> bool:
@@ -77,17 +86,13 @@ def _record(study: Study, problem: Problem) -> dict[str, Any]:
     return {"problem": study.problem, "evaluations": study.evaluations, **to_data(problem)}
 
 
-def _as_recorded(study: Study, name: str, before: dict[str, Any], path: Path, folder: Path) -> Problem:
-    check_format(found := before.pop("format", 1), RECORD_FORMAT, path)
-    kind, problem, plugins = PROBLEMS[study.problem], study.conditions[name], before.pop("plugins", {})
-    if found == 1:
+def _as_recorded(study: Study, name: str, path: Path, folder: Path) -> Problem:
+    kind, problem, before = PROBLEMS[study.problem], study.conditions[name], _in_todays_terms(path)
+    plugins = before.pop("plugins")
+    if read_json(path).get("format", 1) == 1:
         problem = kind.of(merge(kind.format_1_defaults, study.overrides[name]), path)
-    own = {key: before.pop(key, None) for key in ("problem", "evaluations")}
-    if own["problem"] == study.problem:
-        # Read as settings, so that one which a later release added takes its default.
-        before = to_data(kind.stored(before, path, format_1=found == 1))
     advice = "choose another folder, or go on with the same"
-    for key, (old, new) in differences(own | before, _record(study, problem)).items():
+    for key, (old, new) in differences(before, _record(study, problem)).items():
         setting = key.removeprefix("experiment.")
         raise InputError(
             f"{folder}: holds runs of '{name}' with {setting} = {old!r:.60}, not {new!r:.60}; {advice} settings"

@@ -62,7 +62,8 @@ class Locomotion(Problem):
 
     @property
     def size(self) -> int:
-        return self.experiment.population.size
+        # Survivors do not learn again, so a run with learning spends a little less than its budget.
+        return self.experiment.population.size * (1 + self.experiment.learning.evaluations)
 
     def plugins(self) -> list[Plugin]:
         return self.experiment.plugins() + (plugins_of(self.change.task) if self.change else [])

@@ -78,7 +78,8 @@ def load_study(study: PathLike, settings: Mapping[str, Any] | None = None) -> St
     if len(budgets) > 1 or 0 in budgets:
         raise InputError(
             f"{source}: evaluations = {file.evaluations}: all conditions must spend the same in whole generations; "
-            f"give a multiple of {' and '.join(map(str, sorted(sizes)))}, or change population.size"
+            f"give a multiple of {' and '.join(map(str, sorted(sizes)))}, "
+            "or change population.size or learning.evaluations"
         )
     if min(budgets) < 2 * max(sizes) and any(getattr(problem, "change", None) for problem in conditions.values()):
         raise InputError(f"{source}: a change of task needs two generations; raise evaluations to {2 * max(sizes)}")

@@ -14,6 +14,7 @@ Terms = dict[str, float]
 Earnings = Mapping[str, float] | float
 Need = Literal["every_step", "clearance", "parts", "work"]
 """A row for each control step, and not each sixth; `clearance`; `touch`, `positions`, `axes` and `pitch`; `work`."""
+NEEDS: tuple[Need, ...] = get_args(Need)
 Quantity = Literal["progress", "height"]
 Forecast = Quantity | Callable[[Trace, ObjectiveSettings, float], float] | None
 """How the score of a whole episode follows from its start.
@@ -74,15 +75,19 @@ class FunctionObjective:
 OBJECTIVES = Registry[Objective](__name__, "objective", {"travel": Travel(), "jump": Jump()})
 
 
-def objective(name: str, *, needs: Collection[Need] = get_args(Need), forecast: Forecast = None) -> Callable[[C], C]:
+def check_needs(needs: object, seam: str, name: str) -> None:
+    if not isinstance(needs, Collection) or not set(needs) <= set(NEEDS):
+        raise broken(seam, name, "needs", f"is {needs!r:.60}", f"some of {NEEDS}")
+
+
+def objective(name: str, *, needs: Collection[Need] = NEEDS, forecast: Forecast = None) -> Callable[[C], C]:
     """Decorate `function(trace, settings)`, which returns a number or named terms; or a class like `Objective`."""
 
     def accept(code: C) -> Objective:
         made: Objective = code() if isinstance(code, type) else FunctionObjective(code, needs, forecast)
         check_methods(made, "objective", name, {"terms": "trace, settings"})
-        wanted, foretold = getattr(made, "needs", None), getattr(made, "forecast", "nothing")
-        if not isinstance(wanted, Collection) or not set(wanted) <= set(get_args(Need)):
-            raise broken("objective", name, "needs", f"is {wanted!r:.60}", f"some of {get_args(Need)}")
+        check_needs(getattr(made, "needs", None), "objective", name)
+        foretold = getattr(made, "forecast", "nothing")
         if not (foretold is None or callable(foretold) or foretold in get_args(Quantity)):
             raise broken(
                 "objective", name, "forecast", f"is {foretold!r:.60}", "None, a function, 'progress' or 'height'"

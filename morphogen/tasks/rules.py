@@ -1,14 +1,15 @@
 """A task together with the code that it names."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from morphogen.physics.ground import Ground
 from morphogen.registry import Plugin, blamed_on
 from morphogen.seeds import Rng
+from morphogen.tasks.descriptors import DESCRIPTORS, Descriptor
 from morphogen.tasks.objectives import OBJECTIVES, Need, Objective, Terms
-from morphogen.tasks.task import Task
+from morphogen.tasks.task import ObjectiveSettings, Task
 from morphogen.tasks.terrains import TERRAINS, TerrainFunction
 from morphogen.tasks.trace import Trace
 
@@ -25,6 +26,8 @@ class Rules:
     task: Task
     objective: Objective
     terrain: TerrainFunction
+    descriptors: Mapping[str, Descriptor] = field(default_factory=dict)
+    """What else is to be measured."""
 
     @classmethod
     def of(cls, task: Task) -> "Rules":
@@ -34,10 +37,21 @@ class Rules:
             TERRAINS.get(task.terrain.kind, f"task '{task.name}': terrain.kind"),
         )
 
+    def measuring(self, names: Collection[str]) -> "Rules":
+        """Each name is a descriptor's or else an objective's. Any other is left out."""
+        descriptors = {}
+        for name in names:
+            if name in DESCRIPTORS:
+                descriptors[name] = DESCRIPTORS.get(name, "")
+            elif name in OBJECTIVES.own:
+                other = Rules.of(self.task.model_copy(update={"objective": _of_kind(self.task.objective, name)}))
+                descriptors[name] = Descriptor(other.total_earnings, (0.0, 1.0), needs=other.objective.needs)
+        return replace(self, descriptors=descriptors)
+
     @property
     def needs(self) -> set[Need]:
-        """What the objective, the goal and the penalties read."""
-        needs = set(self.objective.needs)
+        """What the objective, the descriptors, the goal and the penalties read."""
+        needs = set(self.objective.needs).union(*(each.needs for each in self.descriptors.values()))
         if self.task.goal.moves:
             needs.add("every_step")
         if self.task.objective.energy:
@@ -47,7 +61,7 @@ class Rules:
         return needs
 
     def lasting(self, duration: float) -> "Rules":
-        return Rules(self.task.model_copy(update={"duration": duration}), self.objective, self.terrain)
+        return replace(self, task=self.task.model_copy(update={"duration": duration}))
 
     def ground(self, rng: Rng) -> Ground:
         length = min(_TOP_SPEED * self.task.duration + _MARGIN, _LONGEST_COURSE)
@@ -66,6 +80,23 @@ class Rules:
             if not math.isfinite(sum(terms.values())):
                 raise ValueError(f"it returned {terms}, but every term must be finite")
         return terms
+
+    def total_earnings(self, trace: Trace) -> float:
+        return sum(self.earnings(trace).values())
+
+    def describe(self, trace: Trace) -> dict[str, float]:
+        values = {}
+        for name, descriptor in self.descriptors.items():
+            if descriptor.function:
+                with blamed_on("descriptor", name):
+                    if not math.isfinite(value := float(descriptor.function(trace))):
+                        raise ValueError(f"it returned {value}, but must be finite")
+                values[name] = value
+        return values
+
+
+def _of_kind(settings: ObjectiveSettings, kind: str) -> ObjectiveSettings:
+    return settings.model_copy(update={"kind": kind})
 
 
 def plugins_of(task: Task) -> list[Plugin]:

@@ -46,7 +46,7 @@ def score(trace: Trace, rules: Rules) -> Score:
         fitness = kept
 
     travelled = _share_travelled(trace)
-    cut_to(sum(rules.earnings(slowed(trace, travelled)).values()) if travelled < 1 else fitness, "in_place")
+    cut_to(rules.total_earnings(slowed(trace, travelled)) if travelled < 1 else fitness, "in_place")
     measures, shares_kept = _faults(trace, settings)
     idle = sum(idle_earnings(trace, rules).values()) if min(shares_kept.values()) < 1 else 0.0
     for fault, share in shares_kept.items():

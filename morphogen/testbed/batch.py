@@ -11,8 +11,9 @@ import numpy as np
 
 from morphogen.arguments import check_type, checked
 from morphogen.creature.brain import BrainMaker
+from morphogen.creature.policy import Policy, brain_for
 from morphogen.creature.robot import Robot
-from morphogen.errors import MorphogenError
+from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
 from morphogen.files import PathLike, as_path, note_input
@@ -40,6 +41,7 @@ def evaluate(
     trials: int = DEFAULT_TRIALS,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    policy: Policy | None = None,
     brain: BrainMaker | None = None,
     csv: PathLike | None = None,
     trajectories: PathLike | None = None,
@@ -49,12 +51,16 @@ def evaluate(
 ) -> list[Row]:
     """One row for each robot, task and trial, in that order. A bad file costs only its own rows.
 
-    A folder of robot files counts as its files. With no `task`, each robot meets its own. `brain(body, controller)`
-    makes a `Brain` to take the controller's place. The rows also go to the file `csv`. With `trajectories`, each
-    episode is saved in that folder and its row names the file. If no row has a score, nothing is written.
+    A folder of robot files counts as its files. With no `task`, each robot meets its own. `policy(observation)`
+    takes the controller's place; so does the `Brain` that `brain(body, controller)` makes. The rows also go to the
+    file `csv`. With `trajectories`, each episode is saved in that folder and its row names the file. If no row has a
+    score, nothing is written.
     """
     check_seed(seed)
     check_trials(trials)
+    if policy is not None and brain is not None:
+        raise InputError("evaluate(): give a policy or a brain, not both")
+    brain = brain or brain_for(policy)
     with writing(force) as outputs, evaluator_for(workers, scheduler) as evaluator:
         named = [task] if isinstance(task, Task | str | os.PathLike) else task or []
         tasks: Sequence[Task | None] = [load_task(each) for each in named] or [None]

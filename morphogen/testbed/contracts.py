@@ -66,7 +66,7 @@ def check_brain(make: BrainMaker, robot: RobotLike = "quadruped") -> None:
             return np.array([np.array(brain.step(observation.copy()), dtype=float) for observation in observations])
 
     with blamed_on("brain", name, "__init__"):
-        brain = make(loaded.body, loaded.controller)
+        brain: Any = make(loaded.body, loaded.controller)
     check_methods(brain, "brain", name, {"step": "observation", "vector": "", "with_vector": "vector"})
     first, joints = commands(brain), len(loaded.body.hinges)
     if first.shape != (_STEPS, joints) or not (np.abs(first) <= 1).all():

@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 
 import morphogen as mg
 from morphogen.genetics.ancestry import ancestors, gene_origins
+from morphogen.views.plots.map import elite_chart
 from tests.support import CHIMERA, needs, query, tiny
 
 NASTY = '</script><img src=x onerror="window.hacked=1">$\\frac$'
@@ -143,3 +144,37 @@ def test_no_plot_or_caption_passes_an_estimate_off_as_measured(finished_run):
     judged = {row["id"] for row in finished_run.table() if row["judged_trials"]}
     for ancestor in ancestors(finished_run):
         assert ("fitness" in ancestor.caption) == (int(ancestor.robot.name.rpartition("-")[2]) in judged)
+
+
+@pytest.mark.parametrize("kind", ["map-elites", "pareto"])
+def test_a_click_on_an_elite_plays_that_creature_and_stays_with_it(visit, kind):
+    search = {"kind": kind} | ({"minimise": "length"} if kind == "pareto" else {})
+    run = mg.evolve(tiny({"search": search}, generations=5), workers=0)
+    elites, page = run.summary()["elites"], visit(mg.report(run, "report.html", workers=0))
+    spots = page.locator("#map button")
+    assert spots.count() == len(elites) > 1
+    assert spots.first.get_attribute("title").startswith(f"elite {elites[-1]['id']}:")
+    spots.first.dispatch_event("click")
+    slider, pictures = page.locator("#elites input"), set()
+    first, last = int(slider.get_attribute("max")) * (1 - 1 / len(elites)), int(slider.get_attribute("max"))
+    page.wait_for_function(f"document.querySelector('#elites input').value > {last - 10}")
+    page.wait_for_function(f"document.querySelector('#elites input').value < {last - 10}")
+    assert int(slider.input_value()) > 0.7 * first
+    for spot in (spots.first, spots.last):
+        spot.dispatch_event("click")
+        page.locator("#elites button").click()
+        slider.fill(slider.input_value())
+        pictures.add(page.evaluate("document.querySelector('#elites canvas').toDataURL()"))
+    assert len(pictures) == 2
+    assert int(slider.input_value()) < first
+
+
+def test_each_cell_of_a_map_lies_where_its_descriptors_say(finished_run):
+    run = mg.evolve(tiny({"search.kind": "map-elites"}, generations=4), workers=0)
+    figure, places = elite_chart(run)
+    to_data = figure.transFigure + figure.axes[0].transData.inverted()
+    for elite in run.summary()["elites"]:
+        centre = places[elite["id"]].transformed(to_data).get_points().mean(axis=0)
+        assert centre.tolist() == pytest.approx([elite["descriptors"][name] for name in ("links", "limbs")], abs=1e-6)
+    with pytest.raises(mg.InputError, match="has no elites"):
+        mg.plots.elites(finished_run)

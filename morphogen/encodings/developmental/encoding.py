@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
-from typing import Any
+from typing import Any, TypeVar
 
 from morphogen.creature.robot import Creature, Inviable
 from morphogen.encodings.developmental.anatomy import Organ, grow_body
@@ -39,6 +39,8 @@ from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
 from morphogen.schema import Settings
 from morphogen.seeds import Rng, pick
+
+T = TypeVar("T")
 
 # How much it adds to the difference of two genes if their traits are a whole range apart, and if a
 # controller gene's condition ends one part away. For a body gene, the latter adds 1.
@@ -79,7 +81,7 @@ Operator = Callable[[Draft], Event]
 """It returns None if it finds nothing to work on, or no room."""
 
 
-def draw_operator(operators: Mapping[str, Operator], rates: Settings, rng: Rng) -> Operator | None:
+def draw_operator(operators: Mapping[str, T], rates: Settings, rng: Rng) -> T | None:
     """One or none, at the rates of the same names. Rates that add up to more than 1 count as proportions."""
     ends = list(accumulate(getattr(rates, name) for name in operators))
     draw = rng.random() * max(ends[-1], 1.0)

@@ -63,18 +63,22 @@ def _woken(gene: Gene, dormant: dict[str, Range], rng: Rng) -> Gene:
     return with_traits(gene, {name: span.evolved(step if span.low else abs(step))})
 
 
+def refined_value(own: float, others: Sequence[float], span: Range, step: float, scatter: float, rng: Rng) -> float:
+    """The mean of this value and those that are near it, with a nudge: the more they differ, the further."""
+    gaps = [span.gap(own, value) for value in others]
+    near = [0.0, *(gap for gap in gaps if abs(gap) < _KINDRED_GAP * span.width)]
+    mean = sum(near) / len(near)
+    spread = math.sqrt(sum([(gap - mean) ** 2 for gap in near]) / len(near))
+    return span.evolved(own + mean + rng.normal(0, max(step * span.step, scatter * spread)))
+
+
 def refine(gene: Gene, counterparts: Sequence[Gene], ranges: Ranges, settings: MutationSettings, rng: Rng) -> Gene:
-    """Move each trait to the mean of its own and nearby values, then nudge it: the more they differ, the further."""
     traits = {}
     for name, span in free_traits(gene, ranges).items():
         own, sleeps = getattr(gene.effect, name), can_sleep(gene, name)
         values = (getattr(other.effect, name) for other in counterparts if other.tied == gene.tied)
-        gaps = [span.gap(own, value) for value in values if value or not sleeps]
-        near = [0.0, *(gap for gap in gaps if abs(gap) < _KINDRED_GAP * span.width)]
-        mean = sum(near) / len(near)
-        scatter = math.sqrt(sum([(gap - mean) ** 2 for gap in near]) / len(near))
-        deviation = max(settings.refine_step * span.step, settings.refine_scatter * scatter)
-        value = span.evolved(own + mean + rng.normal(0, deviation))
+        awake = [value for value in values if value or not sleeps]
+        value = refined_value(own, awake, span, settings.refine_step, settings.refine_scatter, rng)
         traits[name] = 0.0 if sleeps and abs(value) < _NEGLIGIBLE * span.step else value
     refined = with_traits(gene, traits)
     return _woken(refined, dormant_traits(refined, ranges), rng) if rng.random() < settings.refine_diverge else refined

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from morphogen.errors import InputError, MorphogenError
 from morphogen.files import PathLike, as_path, check_format
 from morphogen.outputs import store_files
-from morphogen.runs.store.migration import copy_from_format_1
+from morphogen.runs.store.migration import copy_from_format_1, copy_from_format_2
 from morphogen.runs.store.schema import APPLICATION_ID, RUN_FILE, RUN_FORMAT, SCHEMA
 
 _WAIT_FOR_WRITER = 60.0
@@ -100,7 +100,7 @@ def _upgraded_copy(folder: Path) -> sqlite3.Connection:
 @lru_cache(maxsize=1)
 def _upgraded(folder: Path, *stamp: int) -> bytes:
     with _opened(folder, "BEGIN", _WAIT_FOR_WRITER) as old, closing(_empty()) as new:
-        copy_from_format_1(old, new)
+        (copy_from_format_2 if _format_of(old) == 2 else copy_from_format_1)(old, new)
         new.commit()
         return new.serialize()
 

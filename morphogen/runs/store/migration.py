@@ -1,7 +1,8 @@
-"""Reading a run of format 1, as releases up to 0.3.1 wrote it, into the tables of format 2."""
+"""Reading a run of an earlier format into today's tables. Releases up to 0.3.1 wrote format 1."""
 
 import json
 import zlib
+from functools import partial
 from sqlite3 import Connection
 from typing import Any
 
@@ -9,13 +10,34 @@ from morphogen.runs.migration import stored_format_1
 from morphogen.searches.bound import INDIVIDUAL
 
 _FASTEST = 1
+_AS_IN_FORMAT_2 = (
+    "settings",
+    "ancestor",
+    "state",
+    "timings",
+    "individuals",
+    "species",
+    "members",
+    "hearings",
+    "champions",
+)
+
+
+def _copy(old: Connection, new: Connection, table: str, select: str) -> None:
+    rows = old.execute(select)
+    new.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", map(tuple, rows))
+
+
+def copy_from_format_2(old: Connection, new: Connection) -> None:
+    """It knew neither learning nor elites."""
+    _copy(old, new, "generations", "SELECT *, population FROM generations")
+    _copy(old, new, "genomes", "SELECT *, '' FROM genomes")
+    for table in _AS_IN_FORMAT_2:
+        _copy(old, new, table, f"SELECT * FROM {table}")
 
 
 def copy_from_format_1(old: Connection, new: Connection) -> None:
-    def copy(table: str, select: str) -> None:
-        rows = old.execute(select)
-        new.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", map(tuple, rows))
-
+    copy = partial(_copy, old, new)
     for identity, generation, text, versions in old.execute("SELECT * FROM settings"):
         experiment = json.dumps(stored_format_1(json.loads(text)))
         new.execute("INSERT INTO settings VALUES (?, ?, ?, ?, '{}')", (identity, generation, experiment, versions))
@@ -26,8 +48,8 @@ def copy_from_format_1(old: Connection, new: Connection) -> None:
     copy("champions", "SELECT *, '[]' FROM champions")
     copy(
         "generations",
-        """SELECT generation, best, mean, species, population, simulated_seconds, 'judge', NULL, NULL, NULL, NULL
-           FROM generations""",
+        """SELECT generation, best, mean, species, population, simulated_seconds, 'judge', NULL, NULL, NULL, NULL,
+                  population FROM generations""",
     )
     # Format 1 did not say which newborns' trials were cut short.
     copy(
@@ -40,7 +62,7 @@ def copy_from_format_1(old: Connection, new: Connection) -> None:
     alleles = dict(map(tuple, old.execute("SELECT id, gene FROM alleles")))
     for identity, listed in old.execute("SELECT id, alleles FROM individuals"):
         genome = f"[{','.join([alleles[each] for each in json.loads(listed)])}]"
-        new.execute("INSERT INTO genomes VALUES (?, ?)", (identity, zlib.compress(genome.encode(), _FASTEST)))
+        new.execute("INSERT INTO genomes VALUES (?, ?, '')", (identity, zlib.compress(genome.encode(), _FASTEST)))
     if last := old.execute("SELECT * FROM generations ORDER BY generation DESC LIMIT 1").fetchone():
         new.execute("INSERT INTO state VALUES (?, ?)", tuple(map(json.dumps, _state(old, dict(last)))))
 

@@ -77,7 +77,8 @@ def load_individual(database: Connection, identity: int) -> Individual[Packed] |
     if row is None:
         return None
     mutations = from_data(tuple[Mutation, ...], json.loads(row["mutations"]), RUN_FILE)
-    return Individual(identity, row["born"], Packed(row["genome"], ()), tuple(json.loads(row["parents"])), mutations)
+    packed = Packed(row["genome"], (), row["learnt"])
+    return Individual(identity, row["born"], packed, tuple(json.loads(row["parents"])), mutations)
 
 
 def species_leaders(database: Connection, generation: int) -> dict[int, int]:

@@ -1,13 +1,14 @@
-"""What a run records besides its generations: settings, versions, plug-ins, its ancestor and its champions."""
+"""What a run records besides its generations: settings, versions, plug-ins, its ancestor, champions and elites."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
 from morphogen.creature.robot import Robot, robot_from_data, robot_json
-from morphogen.evaluation.finals import Measurement
+from morphogen.evaluation.finals import Appraisal, Measurement
 from morphogen.evaluation.verification import Verdict
 from morphogen.runs.store.schema import RUN_FILE
 
@@ -71,3 +72,27 @@ def load_champion(database: Connection, generations: int) -> Champion | None:
         row["fitness"], row["speed"], row["trials"], json.loads(row["tasks"]), verdict and Verdict.of(verdict)
     )
     return Champion(_robot(row["robot"]), row["individual"], measured)
+
+
+def save_appraisals(database: Connection, appraisals: Mapping[int, Appraisal]) -> None:
+    database.executemany(
+        "UPDATE elites SET held_out_fitness = ?, held_out_trials = ?, held_out_descriptors = ? WHERE individual = ?",
+        [(each.fitness, each.trials, json.dumps(each.descriptors), elite) for elite, each in appraisals.items()],
+    )
+
+
+def load_elites(database: Connection) -> list[dict[str, Any]]:
+    """The fittest first. Until the run ends, their figures are the search's estimates."""
+    elites = []
+    for row in database.execute("SELECT * FROM elites ORDER BY held_out_fitness DESC, fitness DESC, individual"):
+        descriptors = json.loads(row["descriptors"])
+        elites.append(
+            {
+                "id": row["individual"],
+                "fitness": row["held_out_fitness" if row["held_out_trials"] else "fitness"],
+                "descriptors": descriptors | json.loads(row["held_out_descriptors"] or "{}"),
+                "held_out_trials": row["held_out_trials"] or 0,
+                "estimated": {"fitness": row["fitness"], "descriptors": descriptors, "trials": row["trials"]},
+            }
+        )
+    return elites

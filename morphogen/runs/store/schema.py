@@ -1,7 +1,7 @@
 """The tables of a run. docs/formats.md explains them."""
 
 RUN_FILE = "run.sqlite"
-RUN_FORMAT = 2
+RUN_FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"morf")
 
 SCHEMA = f"""
@@ -16,13 +16,13 @@ CREATE TABLE state (ledger TEXT NOT NULL, search TEXT NOT NULL);
 CREATE TABLE generations (
     generation INTEGER PRIMARY KEY, best REAL, mean REAL, species INTEGER NOT NULL, population INTEGER NOT NULL,
     simulated_seconds REAL NOT NULL, fidelity TEXT NOT NULL, engine TEXT, hz INTEGER, forecasts INTEGER,
-    agreement REAL
+    agreement REAL, evaluations INTEGER NOT NULL
 );
 CREATE TABLE timings (generation INTEGER PRIMARY KEY, seconds REAL NOT NULL);
 CREATE TABLE individuals (
     id INTEGER PRIMARY KEY, born INTEGER NOT NULL, parents TEXT NOT NULL, mutations TEXT NOT NULL
 );
-CREATE TABLE genomes (individual INTEGER PRIMARY KEY, genome BLOB NOT NULL);
+CREATE TABLE genomes (individual INTEGER PRIMARY KEY, genome BLOB NOT NULL, learnt TEXT NOT NULL);
 CREATE TABLE species (
     generation INTEGER NOT NULL, id INTEGER NOT NULL, improved INTEGER NOT NULL, record REAL,
     PRIMARY KEY (generation, id)
@@ -35,6 +35,10 @@ CREATE TABLE members (
 ) WITHOUT ROWID;
 CREATE TABLE hearings (
     generation INTEGER NOT NULL, individual INTEGER NOT NULL, purpose TEXT NOT NULL, judged REAL, screened REAL
+);
+CREATE TABLE elites (
+    individual INTEGER PRIMARY KEY, fitness REAL, trials INTEGER NOT NULL, descriptors TEXT NOT NULL,
+    held_out_fitness REAL, held_out_trials INTEGER, held_out_descriptors TEXT
 );
 CREATE TABLE champions (
     generations INTEGER PRIMARY KEY, individual INTEGER NOT NULL, fitness REAL, speed REAL,

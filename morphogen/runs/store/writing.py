@@ -13,8 +13,8 @@ from morphogen.evaluation.generation import ScoredGeneration
 from morphogen.neat.encoding import Mutation, Packed
 from morphogen.neat.species import Species
 from morphogen.runs.store.database import Busy, writing
-from morphogen.schema import adapter_for
-from morphogen.searches.search import Result
+from morphogen.schema import adapter_for, from_numpy
+from morphogen.searches.search import Elite, Result
 
 # Seconds to wait for a reader: at first, and once generations are waiting already.
 _PATIENCE, _PATIENCE_AGAIN = 2.0, 0.01
@@ -64,6 +64,7 @@ class Checkpoint:
 
     scored: ScoredGeneration
     species: Sequence[Species[Packed]]
+    elites: Sequence[Elite]
     ledger: str
     search: str
     seconds: float
@@ -84,6 +85,7 @@ class Checkpoint:
             "hz": scored.physics.hz,
             "forecasts": sum(result.status == "stopped" for result in results),
             "agreement": scored.agreement,
+            "evaluations": scored.evaluations,
         }
 
     def write(self, database: Connection) -> None:
@@ -102,12 +104,19 @@ class Checkpoint:
         insert("generations", [tuple(self.history().values())])
         insert("timings", [(number, self.seconds)])
         insert("individuals", [(c.id, number, str(list(c.parents)), records(c.mutations).decode()) for c in newborns])
-        insert("genomes", [(child.id, child.genome.data) for child in newborns])
+        insert("genomes", [(child.id, child.genome.data, child.genome.learnt) for child in newborns])
         insert("species", [(number, each.id, each.improved, each.record) for each in self.species])
         insert("members", members)
         insert("hearings", [(number, h.individual, h.purpose, h.judged, h.screened) for h in scored.hearings])
+        database.execute("DELETE FROM elites")
+        insert("elites", list({elite.individual.id: _elite_row(elite) for elite in self.elites}.values()))
         database.execute("DELETE FROM state")
         insert("state", [(self.ledger, self.search)])
+
+
+def _elite_row(elite: Elite) -> tuple[object, ...]:
+    member, descriptors = elite.individual, json.dumps(dict(elite.descriptors), default=from_numpy)
+    return member.id, member.fitness, member.trials, descriptors, None, None, None
 
 
 def _scores(result: Result, reason: str | None) -> tuple[object, ...]:

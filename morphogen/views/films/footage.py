@@ -11,6 +11,7 @@ from morphogen.creature.body import Body
 from morphogen.creature.brain import CONTROL_HZ
 from morphogen.creature.colours import NEW, colour_of
 from morphogen.creature.geometry import Floats
+from morphogen.creature.policy import Policy, brain_for
 from morphogen.creature.robot import Robot
 from morphogen.errors import MorphogenError
 from morphogen.evaluation.evaluator import run_job
@@ -39,8 +40,10 @@ class Film:
     """The scenes that stand for it in a film strip."""
 
 
-def record(robot: Robot, conditions: Conditions) -> Mapping[str, Floats]:
-    outcome = refusal(robot.body) or run_job(Job(creature_of(robot), conditions, recorded=True))
+def record(robot: Robot, conditions: Conditions, policy: Policy | None = None) -> Mapping[str, Floats]:
+    outcome = refusal(robot.body) or run_job(
+        Job(creature_of(robot), conditions, recorded=True, brain=brain_for(policy))
+    )
     if outcome.trajectory is None:
         raise MorphogenError(f"the robot '{robot.name}' cannot be shown: {outcome.reason}")
     return outcome.trajectory

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from morphogen.arguments import checked
 from morphogen.creature.body import Body
 from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.policy import Policy
 from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.files import PathLike, as_path, check_suffix
@@ -48,18 +49,22 @@ def render(
     generation: int | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
+    policy: Policy | None = None,
     force: bool = False,
     workers: Workers = None,
 ) -> Path:
     """Write an `.mp4`, a `.gif`, or a `.png` strip whose frames each have that `size`.
 
     `film` is the first trial of the task, the body growing or, for a run, the champion's lineage.
+    In a trial, `policy` takes the controller's place.
     By default no workers are used, as sending a frame takes as long as drawing it.
     """
     path, (width, height) = as_path(out), size
     suffix = check_suffix(path, list(_KINDS))
     if not all(SIDES[0] <= side <= SIDES[1] for side in size):
         raise InputError(f"size = {width}x{height}: each side should be between {SIDES[0]} and {SIDES[1]} pixels")
+    if policy is not None and film != "episode":
+        raise InputError(f"render(): a policy has no part in the film '{film}'; remove it, or film an episode")
     with writing(force) as outputs, evaluator_for(workers or 0) as evaluator:
         loaded = load_robot(robot, generation)
         if film == "lineage":
@@ -71,7 +76,7 @@ def render(
         elif film == "growth":
             footage = growth_film(loaded.body)
         else:
-            footage = episode_film(loaded.body, record(loaded, conditions))
+            footage = episode_film(loaded.body, record(loaded, conditions, policy))
         scenes = [footage.scenes[still] for still in footage.stills] if suffix == ".png" else footage.scenes
         frames = tracked(evaluator.map(partial(draw, width=width, height=height), scenes), "frames", len(scenes))
         if suffix == ".png":

@@ -34,6 +34,7 @@ from morphogen.testbed.verify import verify
 from morphogen.views import plots
 from morphogen.views.films.footage import SECONDS_FOR_AN_ANCESTOR, ancestor_colours, lineage_clips
 from morphogen.views.films.scene import span_of
+from morphogen.views.pages.elites import elite_section
 from morphogen.views.pages.embedding import embedded, embedded_plot, embedded_portrait
 from morphogen.views.pages.player import TEMPLATES, motion, motion_of
 from morphogen.views.plots.genealogy import gene_label
@@ -68,11 +69,12 @@ def _contents(run: Run, workers: Workers) -> dict[str, Any]:
         mutants = _knockouts(run, champion, screened, evaluator) if is_marked(genome) else []
     figures: dict[str, Callable[[], Figure]] = {
         "fitness": partial(plots.fitness, run),
-        "species": partial(plots.species, run),
         "complexity": partial(plots.complexity, run),
         "gait": partial(plots.gait, champion),
         "controller": partial(plots.controller, champion),
     }
+    if not summary["elites"]:
+        figures["species"] = partial(plots.species, run)
     if has_territories(encoding):
         figures["body_genes"] = partial(plots.gene_tree, run, plots.BODY_KINDS)
         figures["brain_genes"] = partial(plots.gene_tree, run, plots.BRAIN_KINDS)
@@ -85,6 +87,7 @@ def _contents(run: Run, workers: Workers) -> dict[str, Any]:
         "verdict": verdict,
         "motion": motion(champion),
         "lineage": motion_of(lineage_clips(line, briefly)),
+        "elites": summary["elites"] and elite_section(run, summary["elites"], briefly),
         "most_ancestors": MOST_ANCESTORS,
         "ancestors": [
             {"event": each.event, "outcome": each.outcome, "genes": len(genes_of(each.robot))}

@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from morphogen.arguments import checked
+from morphogen.creature.policy import Policy, brain_for
 from morphogen.errors import InputError, MorphogenError
 from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
 from morphogen.evaluation.rollout import rollout
@@ -28,11 +29,13 @@ def replay(
     seed: int = 0,
     once: bool = False,
     settings: Mapping[str, Any] | None = None,
+    policy: Policy | None = None,
     on_episode: Callable[[Row], None] | None = None,
 ) -> list[Row]:
     """Play trial after trial until the window closes. The rows are those that `evaluate` gives.
 
     Of a run, `generation` plays the best at that time, and `species` the best of each in turn.
+    `policy` takes the controller's place.
     """
     label = label_of(robot)
     if species:
@@ -50,7 +53,7 @@ def replay(
         for trial in range(1) if once else count():
             for name, each, conditions in programme:
                 title = conditions.rules.task.name
-                job = Job(creature_of(each), conditions.in_trial(seed, trial))
+                job = Job(creature_of(each), conditions.in_trial(seed, trial), brain=brain_for(policy))
                 try:
                     result = worker.call(_play, job, f"{name} on {title}, trial {trial}")
                 except WorkerLost:

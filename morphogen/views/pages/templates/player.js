@@ -148,9 +148,12 @@ function drawSolids(solids) {
   }
 }
 
+// Rounding must not take the slider's own time back to the frame before.
+const frameIndex = () => Math.min(Math.floor(time * motion.rate + 1e-6), motion.frames.length - 1);
+const clipTimes = clip => ["findIndex", "findLastIndex"].map((find, n) => (motion.frames[find](frame => frame.clip === clip) + n) / motion.rate);
+
 function draw() {
-  // Rounding must not take the slider's own time back to the frame before.
-  const index = Math.min(Math.floor(time * motion.rate + 1e-6), motion.frames.length - 1);
+  const index = frameIndex();
   const frame = motion.frames[index], clip = motion.clips[frame.clip];
   blocks = clip.blocks.map(([x0, x1, y0, y1, top]) => ({xs: [x0, x1], ys: [y0, y1], top}));
   const focus = toFloor(frame.focus);
@@ -201,7 +204,7 @@ canvas.onwheel = event => {
 };
 for (const link of document.querySelectorAll(`[data-player="${player.id}"]`)) {
   link.onclick = () => {
-    time = motion.frames.findIndex(frame => frame.clip === Number(link.dataset.clip)) / motion.rate;
+    [time] = clipTimes(Number(link.dataset.clip));
     play(true);
   };
 }
@@ -209,7 +212,8 @@ window.addEventListener("resize", draw);
 requestAnimationFrame(function tick(now) {
   if (playing) {
     const elapsed = (now - (last ?? now)) / 1000;
-    time = (time + elapsed) % (motion.frames.length / motion.rate);
+    const [start, end] = motion.staysOnClip ? clipTimes(motion.frames[frameIndex()].clip) : [0, motion.frames.length / motion.rate];
+    time = start + (time - start + elapsed) % (end - start);
     draw();
   }
   last = now;

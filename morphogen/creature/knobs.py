@@ -1,0 +1,61 @@
+"""The numbers of a controller as named knobs, for learning and training.
+
+All that one gene made shares a knob, so a symmetric gait stays symmetric, and a long body has few of them.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from morphogen.creature.controller import RHYTHM, Connection, Controller, Neuron
+
+Turns = Mapping[str, float]
+"""By how much each knob is turned. That of a time constant is in its logarithm."""
+
+FREQUENCY = "frequency"
+# A turn of each kind of knob that changes a gait by about as much as the others.
+_UNITS = {FREQUENCY: 0.5, "bias": 0.5, "time_constant": 1.0, "weight": 1.0, "phase": 1.5}
+_TIME_CONSTANTS = (0.01, 10.0)
+_LARGEST_WEIGHT = 1e3
+
+
+def _owner(item: Neuron | Connection) -> str:
+    if item.gene is not None:
+        return f"gene {item.gene}"
+    return item.name if isinstance(item, Neuron) else f"{item.source} {'x' if item.modulates else '>'} {item.target}"
+
+
+def knobs_of(controller: Controller) -> dict[str, float]:
+    """The name and the unit of each."""
+    knobs = {FREQUENCY: _UNITS[FREQUENCY]}
+    for neuron in controller.neurons:
+        knobs |= {f"{_owner(neuron)} {kind}": _UNITS[kind] for kind in ("bias", "time_constant")}
+    for link in controller.connections:
+        kinds = ("weight", "phase") if link.source == RHYTHM else ("weight",)
+        knobs |= {f"{_owner(link)} {kind}": _UNITS[kind] for kind in kinds}
+    return knobs
+
+
+def turned(controller: Controller, turns: Turns, frequencies: tuple[float, float]) -> Controller:
+    """Knobs that it lacks are ignored. No turn takes the rhythm further outside `frequencies` than it was."""
+
+    def moved(value: float, target: float, low: float, high: float) -> float:
+        return min(max(target, min(low, value)), max(high, value))
+
+    def added(value: float, turn: float) -> float:
+        return moved(value, value + turn, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+
+    def neuron(each: Neuron) -> Neuron:
+        owner, time = _owner(each), each.time_constant
+        slowed = time * math.exp(min(turns.get(f"{owner} time_constant", 0.0), math.log(_LARGEST_WEIGHT)))
+        bias = added(each.bias, turns.get(f"{owner} bias", 0.0))
+        return Neuron(each.name, bias, moved(time, slowed, *_TIME_CONSTANTS), each.gene)
+
+    def link(each: Connection) -> Connection:
+        owner = _owner(each)
+        # One gene's weights may have opposite signs on the two sides. They grow and shrink together.
+        weight = added(each.weight, math.copysign(1.0, each.weight) * turns.get(f"{owner} weight", 0.0))
+        return replace(each, weight=weight, phase=each.phase + turns.get(f"{owner} phase", 0.0))
+
+    frequency = moved(controller.frequency, controller.frequency + turns.get(FREQUENCY, 0.0), *frequencies)
+    return Controller(frequency, tuple(map(neuron, controller.neurons)), tuple(map(link, controller.connections)))
