@@ -196,4 +196,5 @@ if not TYPE_CHECKING:
             return import_module("morphogen.views.plots")
         if name not in _HOMES:
             raise AttributeError(f"module 'morphogen' has no attribute '{name}'")
-        return getattr(import_module(f"morphogen.{_HOMES[name]}"), name)
+        globals()[name] = getattr(import_module(f"morphogen.{_HOMES[name]}"), name)
+        return globals()[name]

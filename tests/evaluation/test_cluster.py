@@ -88,6 +88,14 @@ def test_commands_give_the_same_on_a_cluster(cluster):
         assert cli_json(*words, "--scheduler", cluster) == cli_json(*words, "--workers", 0)
 
 
+@pytest.mark.parametrize(("search", "encoding"), [("map-elites", "lsystem"), ("novelty", "cppn"), ("pareto", "direct")])
+def test_the_other_methods_give_the_same_on_a_cluster(cluster, search, encoding):
+    kinds = {"search.kind": search, "encoding.kind": encoding, "learning.evaluations": 2}
+    experiment = tiny(kinds | {"population.size": 5, "selection.verify_trials": 0}, generations=2)
+    far, near = mg.evolve(experiment, "far", scheduler=cluster), mg.evolve(experiment, "near", workers=0)
+    assert contents(far.folder) == contents(near.folder)
+
+
 def test_a_study_on_a_cluster_brings_home_the_same_runs(cluster):
     settings = "\n".join(f"{key} = {value}" for key, value in TINY.items())
     Path("study.toml").write_text(f'seeds = 2\nevaluations = 20\n[[conditions]]\nname = "a"\n{settings}')

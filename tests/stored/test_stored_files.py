@@ -48,6 +48,14 @@ def test_a_stored_run_shows_without_being_changed_and_goes_on(name):
     }
 
 
+def test_a_run_of_format_2_shows_the_same_and_goes_on():
+    run, then = mg.Run(shutil.copytree(STORED / "format-2/run", "run")), read("format-2/summary.json")
+    assert holds(run.summary(), then)
+    longer = mg.resume(run, 3, workers=0).summary()
+    assert holds(longer["history"][:-1], then["history"])
+    assert (longer["finished"], longer["evaluations"]) == (True, 12)
+
+
 def test_a_stored_run_gives_the_same_mechanism_and_a_report():
     run = shutil.copytree(STORED / "0.3.1/developmental", "run")
     assert mg.mechanism(run) | {"duplicates": mg.duplicates(run)} == read("0.3.1/mechanism.json")

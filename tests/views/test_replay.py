@@ -20,6 +20,14 @@ def test_the_window_scores_exactly_what_headless_scores(display):
     assert watched[0]["fitness"] > 0.1
 
 
+def test_a_policy_plays_in_the_window(display, monkeypatch):
+    monkeypatch.setenv("DISPLAY", display)
+    options = {"policy": lambda observation: [observation[0]] * 8, "settings": {"task.duration": 0.5}}
+    watched = mg.replay("quadruped", once=True, **options)
+    assert watched == mg.evaluate("quadruped", trials=1, workers=0, **options)
+    assert watched != mg.evaluate("quadruped", trials=1, workers=0, settings=options["settings"])
+
+
 @pytest.mark.skipif(os.uname().sysname != "Linux", reason="other systems always have a display")
 def test_with_no_display_it_says_so():
     result = cli("replay", *SHORT, code=1, env={k: v for k, v in os.environ.items() if k != "DISPLAY"})
