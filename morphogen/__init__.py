@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from morphogen.genetics.mechanism import duplicates, mechanism
     from morphogen.genetics.mutate import mutate
     from morphogen.gym.environment import LocomotionEnv
+    from morphogen.importing.robot import Imported, import_robot
     from morphogen.neat.breeding import Birth
     from morphogen.neat.encoding import Mutation
     from morphogen.neat.individual import Individual
@@ -73,6 +74,7 @@ __all__ = [
     "Experiment",
     "Generation",
     "Ground",
+    "Imported",
     "Individual",
     "InputError",
     "Inviable",
@@ -108,6 +110,7 @@ __all__ = [
     "evaluate",
     "evolve",
     "export",
+    "import_robot",
     "knockouts",
     "load_robot",
     "load_task",
@@ -146,6 +149,7 @@ _NAMES = {
     "genetics.mechanism": ["duplicates", "mechanism"],
     "genetics.mutate": ["mutate"],
     "gym.environment": ["LocomotionEnv"],
+    "importing.robot": ["Imported", "import_robot"],
     "neat.breeding": ["Birth"],
     "neat.encoding": ["Mutation"],
     "neat.individual": ["Individual"],

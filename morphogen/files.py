@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -28,6 +29,7 @@ _TOML_STRING_OR_COMMENT = re.compile(
     re.DOTALL,
 )
 _TOML_KEY = re.compile(r"[\w.\- \t]+")
+_MODEL = re.compile(r"<(?:robot|mujoco)\b")
 _inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
 
 
@@ -80,6 +82,9 @@ def _read(path: Path, language: str, parse: Callable[[str], Any], limit: int) ->
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    if text.lstrip().startswith("<") and _MODEL.search(text):
+        command = shlex.join(["morphogen", "import", str(path), "--out", f"{path.stem}.json"])
+        raise InputError(f"{path}: a URDF or MJCF model; make a robot file of it first, with: {command}")
     if len(text) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} characters for a {language} file")
     if not text.strip():

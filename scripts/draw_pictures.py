@@ -1,6 +1,7 @@
 """Draw every picture in the README and the docs.
 
 The lineage and the gene tree come from a run: give that of `champion-flat`, which `evolve_champions.py` leaves.
+The map comes from a run of `map-elites`.
 """
 
 import argparse
@@ -79,7 +80,10 @@ def draw_duplications() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path)
-    run = parser.parse_args().run
+    parser.add_argument("map_run", type=Path)
+    options = parser.parse_args()
+    run = options.run
+    mg.plots.elites(options.map_run).savefig(PICTURES / "map.png", dpi=PLOT_DPI)
     draw_champions()
     draw_duplications()
     draw_story(run)

@@ -17,6 +17,7 @@ for function in (runs.evolve, runs.resume, runs.init, show.show):
 app.command("list")(show.list_bundled)
 for action in (robots.evaluate, robots.verify, robots.train, robots.mutate, robots.export):
     app.command()(action)
+app.command("import")(robots.import_model)
 for view in (pictures.replay, pictures.render, pictures.knockout, pictures.report):
     app.command()(view)
 for question in (studies.compare, studies.mechanism):

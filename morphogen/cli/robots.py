@@ -1,4 +1,4 @@
-"""Commands that work on robots: evaluate, verify, train, mutate and export."""
+"""Commands that work on robots: evaluate, verify, train, mutate, export and import."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,7 +20,7 @@ from morphogen.cli.options import (
     load_plugins,
     parse_settings,
 )
-from morphogen.cli.output import cell_text, note, print_json, print_table, print_written
+from morphogen.cli.output import cell_text, command, note, print_json, print_table, print_written
 from morphogen.cli.show import print_robot, print_verdict
 
 
@@ -195,3 +195,38 @@ def export(
     print_written(mg.export(robot, out, force=force), as_json)
     if out.suffix.lower() == ".urdf":
         print(LOADING_ADVICE)
+
+
+def import_model(
+    model: Annotated[Path, Argument(metavar="FILE.urdf|FILE.xml", help="A URDF or MJCF model.")],
+    out: Annotated[Path, Option(metavar="FILE.json", help="Where to write the robot.")],
+    forward: Annotated[str, Option(metavar="AXIS", help="The model's axis that points forward, as in -y.")] = "x",
+    up: Annotated[str, Option(metavar="AXIS", help="The model's axis that points up.")] = "z",
+    rest: Annotated[
+        list[str] | None, Option(metavar="JOINT=RAD", help="A joint's angle at rest, as in '*_knee=-1.5'. Repeatable.")
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Make a robot file of a URDF or MJCF model."""
+    angles = {}
+    for assignment in rest or []:
+        name, _, angle = assignment.rpartition("=")
+        try:
+            angles[name.strip()] = float(angle)
+        except ValueError:
+            raise mg.InputError(f"--rest {assignment}: write JOINT=RAD, as in --rest knee=-1.5") from None
+    options: dict[str, Any] = {"forward": forward.lower().lstrip("+"), "up": up.lower().lstrip("+")}
+    imported = mg.import_robot(model, out, rest=angles, force=force, **options)
+    summary = mg.describe(imported.robot)
+    if as_json:
+        print_json({"file": str(out), "changes": imported.changes, **summary})
+        return
+    print(f"Wrote {out}")
+    print_robot(summary)
+    print("\nWhat had to change:" if imported.changes else "Nothing had to change")
+    for each in imported.changes:
+        print(f"- {each['change']}: {', '.join(each['where'])}")
+    print("\nTry next:")
+    for words in (("render", out, "--out", "robot.png"), ("train", out, "--out", "trained.json")):
+        print(f"  {command(*words)}")

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, with_config
 
 from morphogen.creature.geometry import Vector, cross, dot
-from morphogen.creature.part import Joint, Part
+from morphogen.creature.part import Joint, Name, Part
 from morphogen.errors import InputError, suggest
 from morphogen.schema import CHECKED, explained
 
@@ -39,6 +39,10 @@ class Body:
 
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=MAX_LINKS)]
     density: Annotated[float, Field(ge=1, le=30_000)] = 500.0
+    overlaps: Annotated[tuple[tuple[Name, Name], ...], Field(max_length=MAX_LINKS**2)] | None = None
+    """Pairs of parts that pass through each other, as every part does through its parent."""
+    rated_strength: Annotated[float, Field(ge=0, le=1e12)] | None = None
+    """Of a real robot: the `strength` up to which no task cuts its gains."""
 
     @explained("Body: parts should be a sequence of Part, each with points of three numbers")
     def __post_init__(self) -> None:
@@ -56,16 +60,16 @@ class Body:
             elif seen:
                 raise InputError(f"part '{part.name}' needs a joint; only the first part has none")
             seen.add(part.name)
+        for name in (name for pair in self.overlaps or () for name in pair if name not in seen):
+            raise InputError(f"'{name}' in overlaps is no part; {suggest(name, sorted(seen))}")
         if (links := len(self.parts) + sum(joint.second_axis is not None for joint in self.joints)) > MAX_LINKS:
             raise InputError(f"the body has {links} parts and second axes; use at most {MAX_LINKS} in all")
 
     def _check_joint(self, name: str, joint: Joint, earlier: set[str]) -> None:
         if math.hypot(*joint.axis) < _SHORTEST_AXIS:
             raise InputError(f"the joint of '{name}' has a zero axis; give it a direction")
-        if second := joint.second_axis:
-            sizes = math.hypot(*joint.axis) * max(math.hypot(*second), _SHORTEST_AXIS)
-            if math.hypot(*cross(joint.axis, second)) < _LEAST_ANGLE * sizes:
-                raise InputError(f"the second_axis of '{name}' is zero or lies along its axis; turn it, or remove it")
+        if joint.second_axis and not axes_differ(joint.axis, joint.second_axis):
+            raise InputError(f"the second_axis of '{name}' is zero or lies along its axis; turn it, or remove it")
         if joint.parent in earlier:
             return
         names = [part.name for part in self.parts]
@@ -125,6 +129,9 @@ class Body:
         """The highest torque of any joint for each m2 of its part's cross-section."""
         return max((hinge.joint.torque / hinge.part.cross_section for hinge in self.hinges), default=0.0)
 
+    def strength_allowed(self, by_the_task: float) -> float:
+        return max(by_the_task, self.rated_strength or 0.0)
+
     @property
     def limbs(self) -> int:
         """The number of chains that leave the trunk."""
@@ -159,6 +166,12 @@ class Body:
     def length(self) -> float:
         """The longest side of the bounding box at rest."""
         return max(high - low for low, high in self.bounds)
+
+
+def axes_differ(first: Vector, second: Vector) -> bool:
+    """Whether they can be the two axes of one joint."""
+    sizes = math.hypot(*first) * max(math.hypot(*second), _SHORTEST_AXIS)
+    return math.hypot(*cross(first, second)) >= _LEAST_ANGLE * sizes
 
 
 def _check_shape(part: Part) -> None:

@@ -7,7 +7,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from morphogen.creature.controller import RHYTHM, Connection, Controller, Neuron
+from morphogen.creature.controller import RHYTHM, Connection, Controller, Neuron, motor_names
+from morphogen.creature.robot import Creature
 
 Turns = Mapping[str, float]
 """By how much each knob is turned. That of a time constant is in its logarithm."""
@@ -15,6 +16,7 @@ Turns = Mapping[str, float]
 FREQUENCY = "frequency"
 # A turn of each kind of knob that changes a gait by about as much as the others.
 _UNITS = {FREQUENCY: 0.5, "bias": 0.5, "time_constant": 1.0, "weight": 1.0, "phase": 1.5}
+_USUAL_LIMIT = 1.1
 _TIME_CONSTANTS = (0.01, 10.0)
 _LARGEST_WEIGHT = 1e3
 
@@ -25,14 +27,22 @@ def _owner(item: Neuron | Connection) -> str:
     return item.name if isinstance(item, Neuron) else f"{item.source} {'x' if item.modulates else '>'} {item.target}"
 
 
-def knobs_of(controller: Controller) -> dict[str, float]:
+def knobs_of(creature: Creature) -> dict[str, float]:
     """The name and the unit of each."""
+    limits = dict(zip(motor_names(creature.body), (hinge.joint.limit for hinge in creature.body.hinges), strict=True))
+
+    def finer(neuron: str) -> float:
+        """A command is a share of the joint's limit, so a wide joint needs small turns."""
+        return min(_USUAL_LIMIT / limits.get(neuron, _USUAL_LIMIT), 1.0)
+
     knobs = {FREQUENCY: _UNITS[FREQUENCY]}
-    for neuron in controller.neurons:
-        knobs |= {f"{_owner(neuron)} {kind}": _UNITS[kind] for kind in ("bias", "time_constant")}
-    for link in controller.connections:
-        kinds = ("weight", "phase") if link.source == RHYTHM else ("weight",)
-        knobs |= {f"{_owner(link)} {kind}": _UNITS[kind] for kind in kinds}
+    for neuron in creature.controller.neurons:
+        knobs[f"{_owner(neuron)} bias"] = _UNITS["bias"] * finer(neuron.name)
+        knobs[f"{_owner(neuron)} time_constant"] = _UNITS["time_constant"]
+    for link in creature.controller.connections:
+        knobs[f"{_owner(link)} weight"] = _UNITS["weight"] * (1.0 if link.modulates else finer(link.target))
+        if link.source == RHYTHM:
+            knobs[f"{_owner(link)} phase"] = _UNITS["phase"]
     return knobs
 
 
@@ -59,3 +69,16 @@ def turned(controller: Controller, turns: Turns, frequencies: tuple[float, float
 
     frequency = moved(controller.frequency, controller.frequency + turns.get(FREQUENCY, 0.0), *frequencies)
     return Controller(frequency, tuple(map(neuron, controller.neurons)), tuple(map(link, controller.connections)))
+
+
+def wired(creature: Creature) -> Creature:
+    """The same behaviour, but every hinge has a motor neuron that the rhythm can drive and the goal can steer."""
+    controller = creature.controller
+    neurons, links = list(controller.neurons), list(controller.connections)
+    known, linked = {neuron.name for neuron in neurons}, {(link.source, link.target) for link in links}
+    steers = any(link.source == "goal_left" for link in links)
+    for motor in motor_names(creature.body):
+        neurons += [Neuron(motor)] * (motor not in known)
+        links += [Connection(RHYTHM, motor, 0.0)] * ((RHYTHM, motor) not in linked)
+        links += [Connection("goal_left", motor, 0.0, modulates=True)] * (not steers)
+    return replace(creature, controller=replace(controller, neurons=tuple(neurons), connections=tuple(links)))

@@ -59,13 +59,13 @@ def to_glb(body: Body) -> bytes:
     """A node for each part, pivoting at its joint, under a root that turns our axes to those of glTF."""
     # Nodes are numbered, so no part's name can collide with that of the root.
     nodes = {part.name: f"{index}_{part.name}" for index, part in enumerate(body.parts)}
-    starts = {part.name: part.start for part in body.parts}
+    pivots = {part.name: part.pivot for part in body.parts}
     scene = trimesh.Scene()
     scene.graph.update(_ROOT, matrix=_TO_GLTF_AXES)
     for part, mesh in zip(body.parts, part_meshes(body), strict=True):
-        mesh.apply_translation(np.negative(part.start))
+        mesh.apply_translation(np.negative(part.pivot))
         mesh.visual = trimesh.visual.TextureVisuals(material=_material(part))
-        offset = add(part.start, starts[part.joint.parent], -1) if part.joint else part.start
+        offset = add(part.pivot, pivots[part.joint.parent], -1) if part.joint else part.pivot
         parent = nodes[part.joint.parent] if part.joint else _ROOT
         scene.add_geometry(mesh, nodes[part.name], nodes[part.name], parent, translation_matrix(offset))
     return bytes(trimesh.exchange.gltf.export_glb(scene, include_normals=True))

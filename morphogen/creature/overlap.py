@@ -35,9 +35,10 @@ def collide(first: Part, second: Part, clearance: float = 0.0) -> bool:
 
 def overlap_in(body: Body) -> str | None:
     """Why the body must not be simulated, if so: an engine would fling parts that overlap apart."""
+    allowed = set(map(frozenset, body.overlaps or ()))
     for index, part in enumerate(body.parts):
         for earlier in body.parts[:index]:
-            if collide(earlier, part):
+            if collide(earlier, part) and frozenset((earlier.name, part.name)) not in allowed:
                 return f"the parts '{earlier.name}' and '{part.name}' overlap at rest"
     return None
 

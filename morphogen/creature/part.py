@@ -22,7 +22,7 @@ Point = tuple[_Coordinate, _Coordinate, _Coordinate]
 @with_config(CHECKED)
 @dataclass(frozen=True, slots=True)
 class Joint:
-    """It lies at the start of its part, and has a motor for each axis."""
+    """It has a motor for each axis."""
 
     parent: Name
     axis: Point
@@ -31,6 +31,8 @@ class Joint:
     torque: Annotated[float, Field(ge=0, le=1e5)]
     second_axis: Point | None = None
     """It turns with the first, and has the same limit and torque."""
+    pivot: Point | None = None
+    """Where it lies, if not at the start of its part."""
 
     @property
     def axes(self) -> tuple[Vector, ...]:
@@ -57,6 +59,13 @@ class Part:
     shape: Annotated[Shape, AnyCase] = "capsule"
     width: Point | None = None
     """Of a box alone: from one side to the other, at right angles to its length."""
+    mass: Annotated[float, Field(ge=1e-9, le=1e6)] | None = None
+    """In kg, if it does not follow from the body's density."""
+
+    @property
+    def pivot(self) -> Vector:
+        """The point about which it turns."""
+        return (self.joint and self.joint.pivot) or self.start
 
     @property
     def length(self) -> float:
@@ -109,6 +118,13 @@ class Part:
 
     def mass_and_inertia(self, density: float) -> tuple[float, float, float, float]:
         """Mass, and the moments of inertia at the centre about each vector of its `frame`."""
+        return self._filled_with(density if self.mass is None else self.mass / self.volume)
+
+    @property
+    def volume(self) -> float:
+        return self._filled_with(1.0)[0]
+
+    def _filled_with(self, density: float) -> tuple[float, float, float, float]:
         if self.shape == "box":
             x, y, z = self.halves
             mass = density * 8 * x * y * z

@@ -21,7 +21,7 @@ LOADING_ADVICE = (
 
 
 def to_urdf(body: Body, name: str, *, for_engine: bool = False) -> str:
-    """Every link's frame lies at the start of its part, with the body's axes at rest.
+    """Every link's frame lies at its part's pivot, with the body's axes at rest.
 
     Standard URDF has no capsule, so each is a cylinder and two spheres. `for_engine` writes
     PyBullet's own capsule instead, and numbers the links. Between the two axes of a joint lies a
@@ -32,13 +32,15 @@ def to_urdf(body: Body, name: str, *, for_engine: bool = False) -> str:
     lines = ['<?xml version="1.0" encoding="utf-8"?>', f"<robot name={quoteattr(name)}>"]
     if not for_engine:
         lines.append(f"  <!-- {LOADING_ADVICE} -->")
+    if body.overlaps and not for_engine:
+        lines.append("  <!-- Some links overlap. The robot file lists the pairs whose collisions should be off. -->")
     taken = set(names.values())
     for part in body.parts:
         own, joint = names[part.name], part.joint
         if joint is None:
             lines += _link(part, own, body.density, for_engine)
             continue
-        parent, offset, axes = names[joint.parent], add(part.start, parts[joint.parent].start, -1), joint.axes
+        parent, offset, axes = names[joint.parent], add(part.pivot, parts[joint.parent].pivot, -1), joint.axes
         if len(axes) == 2:
             knuckle = f"{own}_knuckle"
             while knuckle in taken:
@@ -72,7 +74,7 @@ def numbers(values: Iterable[float]) -> str:
 
 
 def _link(part: Part, name: str, density: float, for_engine: bool) -> list[str]:
-    centre, shapes = numbers(add(part.centre, part.start, -1)), _shapes(part, for_engine)
+    centre, shapes = numbers(add(part.centre, part.pivot, -1)), _shapes(part, for_engine)
     elements = [f"<collision>{shape}</collision>" for shape in shapes]
     if not for_engine:
         colour = f'<material name={quoteattr(name)}><color rgba="{numbers(colour_of(part))} 1"/></material>'
@@ -86,7 +88,7 @@ def _link(part: Part, name: str, density: float, for_engine: bool) -> list[str]:
 
 
 def _shapes(part: Part, for_engine: bool) -> list[str]:
-    centre, (roll, pitch, yaw) = numbers(add(part.centre, part.start, -1)), part.angles
+    centre, (roll, pitch, yaw) = numbers(add(part.centre, part.pivot, -1)), part.angles
     ball = f'<geometry><sphere radius="{part.radius:.9g}"/></geometry>'
     if part.shape == "sphere":
         return [f'<origin xyz="{centre}"/>{ball}']
@@ -100,8 +102,8 @@ def _shapes(part: Part, for_engine: bool) -> list[str]:
     size = f'radius="{part.radius:.9g}" length="{part.length:.9g}"'
     if for_engine:
         return [f"{along_z}<geometry><capsule {size}/></geometry>"]
-    tip = numbers(add(part.end, part.start, -1))
-    return [f"{along_z}<geometry><cylinder {size}/></geometry>", ball, f'<origin xyz="{tip}"/>{ball}']
+    caps = [f'<origin xyz="{numbers(add(end, part.pivot, -1))}"/>{ball}' for end in (part.start, part.end)]
+    return [f"{along_z}<geometry><cylinder {size}/></geometry>", *caps]
 
 
 def _knuckle(part: Part, name: str, density: float) -> list[str]:

@@ -8,6 +8,7 @@ from morphogen.encodings.cppn import Cppn
 from morphogen.encodings.developmental.encoding import DevelopmentalEncoding
 from morphogen.encodings.direct import DirectEncoding
 from morphogen.encodings.lsystem import LSystem
+from morphogen.encodings.reshape import Reshape
 from morphogen.encodings.settings import EncodingSettings
 from morphogen.neat.encoding import Mutation
 from morphogen.neat.markings import Markings
@@ -42,7 +43,13 @@ class Encoding(Protocol[Genome]):
 ENCODINGS = Registry[Callable[..., Encoding[Any]]](
     __name__,
     "encoding",
-    {"developmental": DevelopmentalEncoding, "direct": DirectEncoding, "lsystem": LSystem, "cppn": Cppn},
+    {
+        "developmental": DevelopmentalEncoding,
+        "direct": DirectEncoding,
+        "lsystem": LSystem,
+        "cppn": Cppn,
+        "reshape": Reshape,
+    },
 )
 
 

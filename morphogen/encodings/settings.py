@@ -19,7 +19,7 @@ class EncodingSettings(Settings):
     """What can grow. These limits are fixed for a run; evolution cannot move them."""
 
     kind: Annotated[Name, AnyCase] = "developmental"
-    """`developmental`; `direct`, with a gene for each part, neuron and connection; `lsystem`; `cppn`; or your own."""
+    """`developmental`, `direct`, `lsystem`, `cppn`, `reshape`, or the name of an encoding of your own."""
     max_links: int = Field(default=25, ge=2, le=MAX_LINKS)
     """Development stops at this many parts."""
     max_genes: int = Field(default=96, ge=5, le=MAX_GENES)

@@ -42,7 +42,7 @@ class Tuner:
         # Imported here, as it takes a second.
         from cmaes import CMA, SepCMA
 
-        knobs = knobs_of(creature.controller)
+        knobs = knobs_of(creature)
         self._names, self._units = list(knobs), np.array(list(knobs.values()))
         usual = _SMALLEST_BROOD + int(3 * math.log(len(knobs)))
         self.brood = max(min(brood or usual, trials // _FEWEST_BROODS), _SMALLEST_BROOD)
@@ -97,7 +97,7 @@ class School:
         """The best turns that it finds, which may be those that it began with."""
         if not creature.controller.neurons:
             return Lesson("")
-        knobs, budget = knobs_of(creature.controller), self.settings.evaluations
+        knobs, budget = knobs_of(creature), self.settings.evaluations
         best: Turns = {name: turn for name, turn in json.loads(inherited or "{}").items() if name in knobs}
         record: float | None = None
         trials, seconds = 0, 0.0

@@ -164,4 +164,4 @@ def _readings(
         max(_MOST_SKATING, task.objective.skate),
         "of progress",
     )
-    yield "strength", body.strength, "<=", task.objective.strength, "N m/m2"
+    yield "strength", body.strength, "<=", body.strength_allowed(task.objective.strength), "N m/m2"

@@ -45,6 +45,8 @@ def add_body(client: int, scene: Scene, drawn: bool) -> int:
         if part.joint and len(part.joint.axes) == 2:
             # The engine takes the knuckle for the parent, and would let the part hit its real one.
             pybullet.setCollisionFilterPair(robot, robot, links[part.name], links[part.joint.parent], False, client)
+    for one, other in body.overlaps or ():
+        pybullet.setCollisionFilterPair(robot, robot, links[one], links[other], False, client)
     return robot
 
 

@@ -1,7 +1,6 @@
 """The engine MuJoCo."""
 
 import ctypes
-import logging
 from typing import Any
 
 import mujoco
@@ -19,9 +18,6 @@ from morphogen.physics.mujoco_memory import function_address, stop_profiling, st
 from morphogen.physics.mujoco_model import ROOT_SPEEDS, model_of
 from morphogen.physics.scene import Scene
 from morphogen.physics.settings import Physics
-
-# Left alone, the engine prints to standard output and writes a log file into the current folder.
-mujoco.set_mju_user_warning(logging.getLogger("mujoco").warning)
 
 # A foot that slides chatters here, where in PyBullet it stays down. With gaps this long bridged, in s, the two agree.
 _TOUCH_TIME = 0.025

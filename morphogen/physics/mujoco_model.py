@@ -7,7 +7,7 @@ import mujoco
 
 from morphogen.creature.body import Body
 from morphogen.physics.engine import Diverged
-from morphogen.physics.mjcf import ENDLESS_PLANE, add_parts, new_spec
+from morphogen.physics.mjcf import ENDLESS_PLANE, add_overlaps, add_parts, new_spec
 from morphogen.physics.scene import PART_FRICTION, Quaternion, Scene
 from morphogen.physics.settings import Physics
 
@@ -41,7 +41,9 @@ def model_of(scene: Scene, physics: Physics) -> Any:
     if scene.ground.fluid is None:
         _add_ground(spec, scene)
     position, turn = scene.body_pose
-    for part, element in zip(scene.body.parts, add_parts(spec, scene.body, position, _w_first(turn)), strict=True):
+    elements = add_parts(spec, scene.body, position, _w_first(turn))
+    add_overlaps(spec, scene.body, elements)
+    for part, element in zip(scene.body.parts, elements, strict=True):
         if part.joint:
             for hinge in element.joints:
                 hinge.frictionloss = part.joint.torque

@@ -3,17 +3,29 @@
 from dataclasses import replace
 from typing import Any
 
+from morphogen.creature.knobs import wired
 from morphogen.creature.robot import Inviable, Robot
+from morphogen.encodings import reshape
 from morphogen.encodings.bound import BoundEncoding
 from morphogen.encodings.settings import EncodingSettings
 from morphogen.errors import InputError
+from morphogen.evaluation.outcome import refusal
 from morphogen.runs.edits import is_edited
 from morphogen.runs.heredity import creature_of, heredity_of, open_genome
 from morphogen.runs.settings import Experiment
 
 
 def as_ancestor(robot: Robot, force: bool) -> Robot:
-    """The robot as its genome grows it. Evolution can take nothing else along."""
+    """The robot as its genome grows it. Evolution can take nothing else along.
+
+    One that has no genome gets one, which reshapes it.
+    """
+    if robot.genome is None:
+        if refused := refusal(robot.body):
+            raise InputError(f"--from: in '{robot.name}', {refused.reason}; move them apart")
+        genome = reshape.genome_of(creature_of(robot))
+        encoding = Experiment(encoding={"kind": reshape.KIND}).bound_encoding()
+        return replace(robot, controller=wired(creature_of(robot)).controller, genome=encoding.heredity(genome))
     encoding, genome = open_genome(robot)
     grown = encoding.develop(genome)
     if isinstance(grown, Inviable) or not is_edited(creature_of(robot), grown):

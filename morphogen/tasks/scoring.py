@@ -82,7 +82,7 @@ def _faults(trace: Trace, settings: ObjectiveSettings) -> tuple[dict[str, float]
         "buzz": _decline(frequency, settings.buzz, _BUZZ_RANGE),
         "skate": _decline(skating, settings.skate, _SKATE_RANGE),
         "fall": _PAY_AFTER_A_FALL if trace.fell else 1.0,
-        "overpowered": _decline(trace.body.strength, settings.strength, _STRENGTH_RANGE),
+        "overpowered": _decline(trace.body.strength, trace.body.strength_allowed(settings.strength), _STRENGTH_RANGE),
     }
     if settings.pitch_penalty:
         pitch, dragging = trace.pitch, trace.dragging

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from morphogen.arguments import checked
-from morphogen.creature.controller import RHYTHM, Connection, Neuron, motor_names
+from morphogen.creature.gaits import random_gait
+from morphogen.creature.knobs import wired
 from morphogen.creature.robot import Creature, Robot, robot_json
 from morphogen.errors import InputError
 from morphogen.evaluation.course import Course, Courses
@@ -18,7 +19,7 @@ from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.evaluation.outcome import mean_score, refusal
 from morphogen.files import PathLike, as_path, check_suffix
 from morphogen.outputs import ROBOT, writing
-from morphogen.progress import announce
+from morphogen.progress import announce, tracked
 from morphogen.runs.heredity import creature_of
 from morphogen.runs.lookup import RobotLike, conditions_for, label_of, load_robot
 from morphogen.runs.settings import Experiment
@@ -29,8 +30,9 @@ from morphogen.tasks.task import TaskLike
 DEFAULT_EVALUATIONS = 3200
 MAX_EVALUATIONS = 10**9
 _BROOD = 16
-# The first changes are small if the controller has a gait, and else large.
-_STEP, _STEP_FROM_NOTHING = 0.2, 0.6
+_STEP = 0.2
+# A robot that has no gait spends this share of its trials on random ones, and goes on from the best.
+_SHARE_FOR_A_GAIT, _GAITS_RETRIED, _RETRIALS = 0.25, 8, 3
 _STAGES = 4
 
 
@@ -116,11 +118,14 @@ def _experiment_for(robot: Robot, task: TaskLike | None, settings: Mapping[str, 
 
 def _stages(given: Creature, experiment: Experiment, budget: int, evaluator: Evaluator) -> tuple[list[Creature], int]:
     """The mean of the search at a few evenly spaced times, and the trials that it took."""
-    creature, courses, frequencies = _wired(given), experiment.courses(), experiment.encoding.frequency
-    has_gait = any(link.weight for link in given.controller.connections)
-    rng = random_stream(experiment.seed, Stream.LEARNING)
-    tuner = Tuner(creature, {}, _STEP if has_gait else _STEP_FROM_NOTHING, budget, rng, _BROOD)
-    broods, stages = budget // tuner.brood, []
+    creature, courses, frequencies = wired(given), experiment.courses(), experiment.encoding.frequency
+    rng, spent = random_stream(experiment.seed, Stream.LEARNING), 0
+    if not any(link.weight for link in given.controller.connections) and budget > _GAITS_RETRIED * _RETRIALS * 2:
+        gaits = [random_gait(given.body, frequencies, rng) for _ in range(int(_SHARE_FOR_A_GAIT * budget))]
+        creature = _best([Creature(given.body, gait) for gait in gaits], courses, evaluator)
+        spent = len(gaits) + _GAITS_RETRIED * _RETRIALS
+    tuner = Tuner(creature, {}, _STEP, budget - spent, rng, _BROOD)
+    broods, stages = (budget - spent) // tuner.brood, []
     ends = {math.ceil(broods * stage / _STAGES) for stage in range(1, _STAGES + 1)}
     for number in range(broods):
         announce("training", number * tuner.brood, broods * tuner.brood)
@@ -129,7 +134,21 @@ def _stages(given: Creature, experiment: Experiment, budget: int, evaluator: Eva
         if number + 1 in ends:
             stages.append(with_turns(creature, tuner.mean, frequencies))
     announce("training", broods * tuner.brood, broods * tuner.brood)
-    return stages, broods * tuner.brood
+    return stages, spent + broods * tuner.brood
+
+
+def _best(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator) -> Creature:
+    """By one trial each, and a few more for the leaders."""
+    first, *others = (_course(courses, number) for number in range(1 + _RETRIALS))
+    scores = tracked(_scores([(each, first) for each in creatures], evaluator), "gaits", len(creatures))
+    standings = [-math.inf if score is None else score for score in scores]
+    leaders = sorted(range(len(creatures)), key=lambda index: -standings[index])[:_GAITS_RETRIED]
+
+    def standing(index: int) -> float:
+        mean = mean_score(_scores([(creatures[index], course) for course in others], evaluator))
+        return -math.inf if mean is None else mean
+
+    return creatures[max(leaders, key=standing)]
 
 
 def _course(courses: Courses, number: int) -> Course:
@@ -139,16 +158,3 @@ def _course(courses: Courses, number: int) -> Course:
 def _scores(entries: Sequence[tuple[Creature, Course]], evaluator: Evaluator) -> Iterator[float | None]:
     outcomes = evaluator.run(job for creature, course in entries for job in course.jobs(creature))
     return (course.outcome(list(islice(outcomes, len(course.conditions)))).fitness for _, course in entries)
-
-
-def _wired(creature: Creature) -> Creature:
-    """The same behaviour, but every hinge has a motor neuron that the rhythm can drive and the goal can steer."""
-    controller = creature.controller
-    neurons, links = list(controller.neurons), list(controller.connections)
-    known, wired = {neuron.name for neuron in neurons}, {(link.source, link.target) for link in links}
-    steers = any(link.source == "goal_left" for link in links)
-    for motor in motor_names(creature.body):
-        neurons += [Neuron(motor)] * (motor not in known)
-        links += [Connection(RHYTHM, motor, 0.0)] * ((RHYTHM, motor) not in wired)
-        links += [Connection("goal_left", motor, 0.0, modulates=True)] * (not steers)
-    return replace(creature, controller=replace(controller, neurons=tuple(neurons), connections=tuple(links)))

@@ -27,14 +27,16 @@ def learnt(run):
 @given(robot=st.sampled_from(["quadruped", "champion-flat"]), size=st.floats(0, 1e9), seed=st.integers(0, 99))
 def test_any_turn_of_the_knobs_gives_a_valid_controller_within_the_envelope(robot, size, seed):
     robot, rng = mg.load_robot(robot), np.random.default_rng(seed)
-    controller = turned(robot.controller, {name: size * rng.normal() for name in knobs_of(robot.controller)}, (0.5, 2))
+    controller = turned(
+        robot.controller, {name: size * rng.normal() for name in knobs_of(creature_of(robot))}, (0.5, 2)
+    )
     assert 0.5 <= mg.load_robot(mg.Robot("turned", robot.body, controller)).controller.frequency <= 2
     assert turned(robot.controller, {}, (0.5, 2)) == robot.controller
 
 
 def test_what_one_gene_made_turns_together_and_stays_mirrored():
     controller = mg.load_robot("champion-flat").controller
-    knobs = knobs_of(controller)
+    knobs = knobs_of(creature_of(mg.load_robot("champion-flat")))
     assert len(knobs) < len(controller.vector()) / 2
     steering = [
         link.weight

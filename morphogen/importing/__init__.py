@@ -1,0 +1,1 @@
+"""Making a robot of a URDF or MJCF model."""
