@@ -22,9 +22,11 @@ _LARGEST_WEIGHT = 1e3
 
 
 def _owner(item: Neuron | Connection) -> str:
-    if item.gene is not None:
-        return f"gene {item.gene}"
-    return item.name if isinstance(item, Neuron) else f"{item.source} {'x' if item.modulates else '>'} {item.target}"
+    if isinstance(item, Neuron):
+        return item.name if item.gene is None else f"gene {item.gene}"
+    # In an L-system, one gene makes both a drive and a link that modulates it.
+    sign = "x" if item.modulates else ">"
+    return f"{item.source} {sign} {item.target}" if item.gene is None else f"gene {item.gene} {sign}"
 
 
 def knobs_of(creature: Creature) -> dict[str, float]:

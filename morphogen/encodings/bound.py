@@ -143,7 +143,9 @@ class BoundEncoding:
         if donor.name == self.name:
             return genome
         if self.encoding.genome_type != donor.encoding.genome_type:
-            raise InputError(f"--from: the encoding '{self.name}' cannot take a genome of '{donor.name}'; remove one")
+            raise InputError(
+                f"--from: the encoding '{self.name}' cannot take a genome of '{donor.name}'; leave encoding.kind out"
+            )
         if not hasattr(self.encoding, "adopt"):
             return genome
         with self._blame("adopt"):

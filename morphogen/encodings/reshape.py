@@ -52,8 +52,8 @@ class Original:
 class Dials:
     marking: Literal[2, 3]
     kind: Literal["proportions", "controller"]
-    turns: dict[str, Annotated[float, Field(ge=-1000, le=1000)]]
-    """Those of the proportions are logarithms."""
+    turns: tuple[tuple[str, Annotated[float, Field(ge=-1000, le=1000)]], ...] = ()
+    """Those of the proportions are logarithms. They are pairs, since a file's keys lose the case of parts' names."""
 
 
 Genome = tuple[Original | Dials, ...]
@@ -61,7 +61,7 @@ Genome = tuple[Original | Dials, ...]
 
 def genome_of(creature: Creature) -> Genome:
     """It grows a creature that behaves as this one does."""
-    return Original(1, wired(creature)), Dials(2, "proportions", {}), Dials(3, "controller", {})
+    return Original(1, wired(creature)), Dials(2, "proportions"), Dials(3, "controller")
 
 
 class Reshape:
@@ -89,7 +89,7 @@ class Reshape:
     def develop(self, genome: Genome) -> Creature | Inviable:
         if not (original := _original(genome)):
             return Inviable("the genome holds no robot")
-        turns = {gene.kind: gene.turns for gene in genome if isinstance(gene, Dials)}
+        turns = {gene.kind: dict(gene.turns) for gene in genome if isinstance(gene, Dials)}
         body = _reshaped(original.body, turns.get("proportions", {}), self.settings)
         reason = overlap_in(body)
         controller = turned(original.controller, turns.get("controller", {}), self.settings.frequency)
@@ -101,31 +101,29 @@ class Reshape:
         step = math.exp(rng.uniform(math.log(_STEPS[0]), math.log(_STEPS[1])))
         for place, gene in enumerate(genome):
             if isinstance(gene, Dials) and original:
-                turns = {}
+                turns = dict(gene.turns)
                 for name in _twins(original.body)[1] if gene.kind == "proportions" else knobs_of(original):
                     span = self._span(gene, name)
                     nudge = rng.normal(0, step * span.width) * (rng.random() < _SHARE_PERTURBED)
-                    turns[name] = span.evolved(gene.turns.get(name, 0.0) + nudge)
-                genes[place] = replace(gene, turns=turns)
+                    turns[name] = span.evolved(turns.get(name, 0.0) + nudge)
+                genes[place] = replace(gene, turns=tuple(turns.items()))
         return tuple(genes), [Mutation("perturb", tuple(gene.marking for gene in genome if isinstance(gene, Dials)))]
 
     def refine(self, gene: Original | Dials, counterparts: Sequence[Any], rng: Rng) -> Original | Dials:
         if isinstance(gene, Original):
             return gene
-        turns = {}
-        for name, own in gene.turns.items():
-            others, span = [each.turns.get(name, 0.0) for each in counterparts], self._span(gene, name)
+        turns, theirs = {}, [dict(each.turns) for each in counterparts]
+        for name, own in gene.turns:
+            others, span = [each.get(name, 0.0) for each in theirs], self._span(gene, name)
             turns[name] = refined_value(own, others, span, self.settings.refine_step, _REFINE_SCATTER, rng)
-        return replace(gene, turns=turns)
+        return replace(gene, turns=tuple(turns.items()))
 
     def blend(self, first: Any, second: Any, share: float) -> Any:
         if isinstance(first, Original):
             return first
-        turns = {
-            name: self._span(first, name).between(first.turns.get(name, 0.0), second.turns.get(name, 0.0), share)
-            for name in first.turns | second.turns
-        }
-        return replace(first, turns=turns)
+        one, other = dict(first.turns), dict(second.turns)
+        turns = ((n, self._span(first, n).between(one.get(n, 0.0), other.get(n, 0.0), share)) for n in one | other)
+        return replace(first, turns=tuple(turns))
 
     def _span(self, gene: Dials, name: str) -> Range:
         if gene.kind == "controller":

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -22,7 +23,21 @@ _REFUSED = {
     "plugin": "an engine plug-in",
 }
 # None of these bears on a body, and some would read files or set aside memory.
-_IDLE = ("visual", "texture", "material", "hfield", "skin", "size", "keyframe", "sensor", "custom", "gazebo", "pair")
+_IDLE = (
+    "visual",
+    "texture",
+    "material",
+    "hfield",
+    "skin",
+    "size",
+    "keyframe",
+    "sensor",
+    "custom",
+    "pair",
+    "gazebo",
+    "ros2_control",
+    "transmission",
+)
 
 
 def self_contained(path: Path) -> Element:
@@ -49,12 +64,24 @@ def self_contained(path: Path) -> Element:
         copies *= _count(element, path)
         waiting += [(child, depth + 1, copies) for child in element]
     files.locate_meshes(root)
+    _fix_locked_joints(root, path)
     return root
 
 
 def _is_idle(element: Element, parent: Element) -> bool:
     """The floor and other scenery count too."""
     return element.tag in _IDLE or (element.tag, parent.tag) == ("geom", "worldbody")
+
+
+def _fix_locked_joints(root: Element, path: Path) -> None:
+    """The engine would take a URDF joint whose limits are equal for one that has none."""
+    for joint in root.iterfind("joint[@type='revolute']"):
+        for limit in joint.iterfind("limit[@lower][@upper]"):
+            with suppress(ValueError):
+                if (angle := float(limit.attrib["lower"])) == float(limit.attrib["upper"]):
+                    joint.set("type", "fixed")
+            if joint.get("type") == "fixed" and angle:
+                raise InputError(f"{path}: '{joint.get('name')}' is locked at {angle:g}; turn its origin, and fix it")
 
 
 def _count(element: Element, path: Path) -> int:

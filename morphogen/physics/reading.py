@@ -95,6 +95,11 @@ class _Reader:
         model = self._model
         for number in np.flatnonzero(model.eq_active0).tolist():
             name = model.equality(number).name or f"number {number}"
+            if model.eq_type[number] == mujoco.mjtEq.mjEQ_JOINT:
+                raise InputError(
+                    f"the joint '{self._joint_name(model.eq_obj1id[number])}' is coupled to another, and each of ours "
+                    "moves by itself; remove its <mimic> or its <equality>"
+                )
             what = "closes a loop" if model.eq_type[number] in _LOOPS else "couples joints"
             raise InputError(f"the equality constraint '{name}' {what}, and a body is a tree of free hinges; remove it")
         for joint in joints:

@@ -47,7 +47,7 @@ def evolve(
     that takes `force`. `on_generation` is called after each generation.
     """
     experiment = experiment or Experiment()
-    ancestor = None if start_from is None else as_ancestor(load_robot(start_from), force)
+    ancestor = None if start_from is None else as_ancestor(load_robot(start_from), experiment, force)
     if ancestor:
         experiment = inheriting(experiment, ancestor)
         check_room(ancestor, experiment.bound_encoding())

@@ -15,12 +15,12 @@ from morphogen.runs.heredity import creature_of, heredity_of, open_genome
 from morphogen.runs.settings import Experiment
 
 
-def as_ancestor(robot: Robot, force: bool) -> Robot:
+def as_ancestor(robot: Robot, experiment: Experiment, force: bool) -> Robot:
     """The robot as its genome grows it. Evolution can take nothing else along.
 
-    One that has no genome gets one, which reshapes it.
+    One that has no genome, or is to be reshaped, gets a genome that holds it as it is.
     """
-    if robot.genome is None:
+    if robot.genome is None or experiment.encoding.kind == reshape.KIND:
         if refused := refusal(robot.body):
             raise InputError(f"--from: in '{robot.name}', {refused.reason}; move them apart")
         genome = reshape.genome_of(creature_of(robot))
@@ -33,7 +33,8 @@ def as_ancestor(robot: Robot, force: bool) -> Robot:
     if not force:
         raise InputError(
             f"--from: the body or controller of '{robot.name}' is not what its genome grows, and evolution takes "
-            "only the genome; to start from that all the same, add --force"
+            "only the genome; to start from that all the same, add --force. "
+            f"To keep the robot as it is, add --set encoding.kind={reshape.KIND}"
         )
     return replace(robot, body=grown.body, controller=grown.controller)
 

@@ -38,13 +38,19 @@ def load_robot(robot: RobotLike, generation: int | None = None) -> Robot:
         return _checked(from_data(Robot, to_data(robot), f"the robot {robot.name!r:.60}"), robot.name)
     if isinstance(robot, Run) or os.path.isdir(as_path(robot)):
         return _checked(as_run(robot).champion(), label_of(robot))
-    folder, _, identity = os.fspath(robot).rpartition("@")
-    if folder and re.fullmatch("[0-9]{1,18}", identity) and not os.path.exists(as_path(robot)) and is_run(folder):
-        return _checked(Run(folder).robot(int(identity)), label_of(robot))
+    if member := _member_of_a_run(robot):
+        return _checked(Run(member[0]).robot(member[1]), label_of(robot))
     path = as_path(robot) if os.path.exists(as_path(robot)) else bundled("robots").get(str(robot).lower())
     if path is None:
         raise InputError(f"'{robot}' is no robot file, run or bundled robot; {suggest(str(robot), bundled('robots'))}")
     return _checked(read_robot(path), path)
+
+
+def _member_of_a_run(path: PathLike) -> tuple[str, int] | None:
+    """The folder and the id in `RUN@ID`, unless a file has that name."""
+    folder, _, identity = os.fspath(path).rpartition("@")
+    named = folder and re.fullmatch("[0-9]{1,18}", identity) and not os.path.exists(as_path(path))
+    return (folder, int(identity)) if named and is_run(folder) else None
 
 
 def _checked(robot: Robot, source: object) -> Robot:
@@ -63,6 +69,8 @@ def describe(robot: RobotLike) -> dict[str, Any]:
 def as_run(run: RobotLike) -> Run:
     if isinstance(run, Robot):
         raise InputError(f"'{run.name}' is a robot, and has no generations; give a run")
+    if not isinstance(run, Run) and (member := _member_of_a_run(run)):
+        raise InputError(f"{run}: is one robot, and has no generations; give the run, {member[0]}")
     return run if isinstance(run, Run) else Run(run)
 
 

@@ -14,7 +14,7 @@ from morphogen.files import PathLike, as_path
 from morphogen.neat.individual import Individual
 from morphogen.runs.champion import current_champion, robots_of
 from morphogen.runs.heredity import describe
-from morphogen.runs.provenance import edited_plugins, experiment_of, record_at
+from morphogen.runs.provenance import edited_plugins, experiment_of, record_at, records_in_force
 from morphogen.runs.settings import Experiment, StopSettings
 from morphogen.runs.store import queries
 from morphogen.runs.store.database import is_run, reading
@@ -82,10 +82,13 @@ class Run:
 
     @checked
     def robot(self, identity: int) -> Robot:
-        """Anyone who ever lived, with whatever it learnt."""
+        """Anyone who ever lived, with whatever it learnt, under the settings of the last generation of its life."""
         with reading(self.folder) as database:
             individual = self._packed(database, identity)
-            return robots_of(database, [individual.id], record_at(database, individual.born))[0]
+            record, *later = records_in_force(database)
+            if later:
+                record = record_at(database, queries.last_generation_of(database, individual.id))
+            return robots_of(database, [individual.id], record)[0]
 
     def table(self) -> list[Row]:
         """A row for each individual, as it was in the last generation of its life. `pandas.DataFrame` takes it."""

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from pydantic import Field
@@ -34,7 +34,8 @@ class Keeper(ABC):
     def kept(self) -> Iterable[Elite]: ...
 
     @abstractmethod
-    def elites(self) -> Sequence[Elite]: ...
+    def best_kept(self) -> Sequence[Elite]:
+        """Those that hold a place."""
 
     @abstractmethod
     def unproven(self) -> Iterable[Elite]:
@@ -55,17 +56,17 @@ class Keeper(ABC):
         """Go on from what `memory` returned; or, with None, keep nobody."""
 
     def ask(self, size: int, rng: Rng) -> Sequence[Member | Birth]:
-        self._asked = {}
-        if next(iter(self.kept()), None) is None:
-            return [Birth()] * size
-        for elite in chain(self._stale, self._doubted() if self.proof > 1 else ()):
+        anybody = next(iter(self.kept()), None) is not None
+        self._asked = {elite.individual.id: elite for elite in self._stale[:size]}
+        for elite in self._doubted() if self.proof > 1 else ():
             if len(self._asked) >= max(size // _PLACES_FOR_A_RETRIAL, 1):
                 break
             self._asked[elite.individual.id] = elite
-        return [*(elite.individual for elite in self._asked.values()), *self.births(size - len(self._asked), rng)]
+        births = self.births(size - len(self._asked), rng) if anybody else [Birth()] * (size - len(self._asked))
+        return [*(elite.individual for elite in self._asked.values()), *births]
 
     def _doubted(self) -> Iterator[Elite]:
-        elites = self.elites()
+        elites = self.best_kept()
         # The fittest is before the judge, whose verdict tells on its next trial.
         yield from islice(sorted(elites, key=lambda each: -each.individual.standing), 1)
         # Even a mean over a few trials is a little lucky, if it won its place.
@@ -80,13 +81,16 @@ class Keeper(ABC):
         ]
         self.take(asked, scored)
 
+    def elites(self) -> Sequence[Elite]:
+        return [*self.best_kept(), *self._stale]
+
     def contenders(self) -> Sequence[Member]:
         members = {each.individual.id: each.individual for each in self.kept()}.values()
         return sorted(members, key=lambda member: (-min(member.trials, self.proof), -member.standing, member.id))
 
     def forget(self) -> None:
-        """The elites wait to be scored anew."""
-        self._stale = sorted([*self._stale, *self.elites()], key=lambda each: -each.individual.standing)
+        """The elites are scored anew, before any further child is born."""
+        self._stale = sorted(self.elites(), key=lambda each: -each.individual.standing)
         self._stale = [each._replace(individual=each.individual.rated(None, 0)) for each in self._stale]
         self.recall(None)
 

@@ -70,7 +70,7 @@ class MapElites(Keeper):
     def kept(self) -> Iterable[Elite]:
         return self._archive
 
-    def elites(self) -> Sequence[Elite]:
+    def best_kept(self) -> Sequence[Elite]:
         return list(self._archive.occupants().values())
 
     def unproven(self) -> Iterable[Elite]:

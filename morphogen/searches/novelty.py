@@ -48,7 +48,7 @@ class Novelty(Nsga):
     def kept(self) -> Iterable[Elite]:
         return chain(self._archive, self.pool)
 
-    def elites(self) -> Sequence[Elite]:
+    def best_kept(self) -> Sequence[Elite]:
         return list(self._archive.occupants().values())
 
     def unproven(self) -> Iterable[Elite]:

@@ -59,7 +59,7 @@ class Pareto(Nsga):
     def kept(self) -> Iterable[Elite]:
         return self.pool
 
-    def elites(self) -> Sequence[Elite]:
+    def best_kept(self) -> Sequence[Elite]:
         return self._front(self.pool, self.proof) or self._front(self.pool, 1)
 
     def take(self, retried: Mapping[int, Elite], scored: Sequence[Elite]) -> None:

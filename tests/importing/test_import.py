@@ -10,7 +10,7 @@ import trimesh
 
 import morphogen as mg
 from morphogen.evaluation.evaluator import run_job
-from tests.support import CHIMERA, cli, cli_json, contents, files_here, job, tiny
+from tests.support import CHIMERA, cli, cli_json, contents, files_here, job, tiny, with_controller
 
 GYMNASIUM = Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets"
 PYBULLET = Path(pybullet_data.getDataPath())
@@ -117,6 +117,20 @@ def test_an_uneven_range_moves_rest_or_is_cut(options, limit, angle, change):
     assert change in changes_of(imported)
 
 
+def test_a_locked_joint_is_rigid_and_what_is_meant_for_ros_is_ignored():
+    control = '<ros2_control name="x"><hardware><plugin>a/B</plugin></hardware></ros2_control>'
+    imported = mg.import_robot(urdf(*ARM, joint("base", "arm", limits=(0, 0.0)), control))
+    assert (len(imported.robot.body.parts), imported.robot.body.hinges) == (2, [])
+
+
+def test_a_trained_champion_keeps_its_controller_if_it_is_reshaped():
+    trained = with_controller("champion-swim", frequency=1.234)
+    with pytest.raises(mg.InputError, match=r"encoding\.kind=reshape"):
+        mg.evolve(tiny(generations=1), start_from=trained, workers=0)
+    run = mg.evolve(tiny({"encoding.kind": "reshape"}, generations=1), start_from=trained, workers=0)
+    assert (run.robot(0).body, run.robot(0).controller.frequency) == (trained.body, 1.234)
+
+
 def test_a_model_with_other_axes_is_turned():
     body = mg.import_robot(urdf(*ARM, joint("base", "arm")), forward="-z", up="y").robot.body
     assert (body.parts[1].pivot, body.parts[1].joint.axis) == ((0, -0.2, 0), (0, 0, 1))
@@ -206,6 +220,7 @@ def written(text):
     return "model.xml"
 
 
+MIMIC = '<mimic joint="arm_joint"/>'
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 
 
@@ -219,6 +234,11 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
             "'knee' closes a loop",
         ),
         (lambda: urdf(*ARM, joint("base", "arm", "prismatic")), "the joint 'arm_joint' slides"),
+        (lambda: urdf(*ARM, joint("base", "arm", limits=(1, 1))), "'arm_joint' is locked at 1"),
+        (
+            lambda: urdf(*ARM, link("b"), joint("base", "arm"), joint("arm", "b").replace("<axis", MIMIC + "<axis")),
+            "'b_joint' is coupled",
+        ),
         (lambda: urdf(link("base", None)), "no link with a collision shape"),
         (lambda: urdf(mesh_link("gone.stl")), "there is no file .*gone.stl"),
         (lambda: urdf(ARM[0], joint("base", "nobody")), "MuJoCo cannot read it"),
@@ -258,7 +278,8 @@ def test_the_command_lists_its_changes_and_every_other_command_points_to_it():
 
 
 def test_an_imported_robots_body_evolves_in_proportion_and_stays_symmetric():
-    robot = mg.import_robot(GYMNASIUM / "ant.xml").robot
+    text = (GYMNASIUM / "ant.xml").read_text()
+    robot = mg.import_robot(written(text.replace("_leg", "_Leg").replace("aux_", "Aux_"))).robot
     run = mg.evolve(tiny({"selection.verify_trials": 0}, generations=3), "run", start_from=robot, workers=0)
     assert run.robot(0).body == robot.body
     late = run.robot(max(row["id"] for row in run.table() if row["status"] != "inviable"))

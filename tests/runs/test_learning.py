@@ -47,6 +47,11 @@ def test_what_one_gene_made_turns_together_and_stays_mirrored():
     assert sum(steering) == pytest.approx(0)
 
 
+def test_an_l_systems_drive_and_steering_have_a_knob_each():
+    breeder = mg.Breeder(mg.Experiment(encoding={"kind": "lsystem"}))
+    assert {"gene 3 > weight", "gene 3 x weight"} <= knobs_of(creature_of(breeder.develop(breeder.found()))).keys()
+
+
 def test_learning_speeds_a_walker_up_on_trials_that_it_has_not_seen():
     courses, walker = mg.Experiment().courses(), creature_of(mg.load_robot("quadruped"))
     school = School(LearningSettings(evaluations=80, step=0.2), courses.screened(Stream.PRACTICE, 0), (0.5, 2), True)

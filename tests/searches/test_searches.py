@@ -155,6 +155,8 @@ def test_elites_are_listed_with_held_out_figures_and_serve_as_robots(mapped):
     further = mg.evolve(tiny(generations=1), start_from=name, workers=0)
     assert further.robot(0).genome == mapped.robot(last["id"]).genome
     assert "has no individual 99999" in cli("show", f"{mapped.folder}@99999", code=2).stderr
+    with pytest.raises(mg.InputError, match="is one robot, and has no generations"):
+        mg.render(name, "film.png", film="lineage")
     assert all("descriptors.duty_factor" in row for row in mapped.table())
 
 
@@ -212,6 +214,26 @@ def test_a_setting_that_does_not_fit_is_refused_before_any_work(settings, messag
     with pytest.raises(mg.InputError, match=message):
         mg.evolve(mg.Experiment().changed(settings), "run", workers=0)
     assert not Path("run").exists()
+
+
+@pytest.mark.parametrize("further", [1, 4])
+def test_after_a_change_of_task_no_elite_is_lost_and_each_is_the_robot_that_was_measured(further):
+    fine = {"descriptors": ["length", "height"], "cells": {"length": 200, "height": 200}}
+    run = mg.evolve(
+        tiny({"search": {"kind": "map-elites"} | fine, "selection.elite_trials": 1}, generations=6), workers=0
+    )
+    before = {each["id"] for each in run.summary()["elites"]}
+    settings = {"task.name": "rough", "encoding.limb_strength": 300}
+    after = mg.resume(run, 6 + further, settings=settings, workers=0).summary()["elites"]
+    assert len(before) > 2 * run.experiment.population.size
+    assert len(before & {each["id"] for each in after}) > 0.8 * len(before)
+    for elite in after:
+        robot = run.robot(elite["id"])
+        assert (robot.task["name"], robot.genome.encoding["limb_strength"], elite["held_out_trials"]) == (
+            "rough",
+            300,
+            1,
+        )
 
 
 def test_a_run_keeps_its_descriptors_but_may_change_its_cells():

@@ -81,6 +81,13 @@ def load_individual(database: Connection, identity: int) -> Individual[Packed] |
     return Individual(identity, row["born"], packed, tuple(json.loads(row["parents"])), mutations)
 
 
+def last_generation_of(database: Connection, identity: int) -> int:
+    """The last in which it was tried; for an elite, the last of the run."""
+    if database.execute("SELECT 1 FROM elites WHERE individual = ?", (identity,)).fetchone():
+        return count_generations(database) - 1
+    return int(database.execute("SELECT max(generation) FROM members WHERE individual = ?", (identity,)).fetchone()[0])
+
+
 def species_leaders(database: Connection, generation: int) -> dict[int, int]:
     """Each species' best in a generation, the fittest first. One with a whole trial goes before a mere forecast."""
     leaders: dict[int, int] = {}
