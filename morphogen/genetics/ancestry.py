@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
-from typing import TypeVar
 
 from morphogen.creature.colours import PLAIN, Colour, gene_colour
 from morphogen.creature.robot import Robot
@@ -15,8 +14,6 @@ from morphogen.runs.provenance import record_at
 from morphogen.runs.run import Run
 from morphogen.runs.store import queries
 from morphogen.runs.store.database import reading
-
-T = TypeVar("T")
 
 MOST_ANCESTORS = 12
 _ESTIMATES = {"screen": "screened at", "forecast": "forecast", "unknown": "about"}
@@ -107,13 +104,8 @@ def ancestors(run: Run, generation: int | None = None) -> list[Ancestor]:
             ]
             new = frozenset(gene for event in events if not event.operator.startswith("delete") for gene in event.genes)
             steps.append(Ancestor(first["generation"], robot, first["operator"], new, fitness, basis))
-    return thinned(steps, MOST_ANCESTORS)
-
-
-def thinned(items: Sequence[T], most: int) -> list[T]:
-    """Evenly, from the first to the last."""
-    count = min(len(items), most)
-    return [items[round(n * (len(items) - 1) / max(count - 1, 1))] for n in range(count)]
+    count = min(len(steps), MOST_ANCESTORS)
+    return [steps[round(n * (len(steps) - 1) / max(count - 1, 1))] for n in range(count)]
 
 
 def gene_origins(run: Run, genes: Sequence[Gene]) -> dict[int, Origin]:

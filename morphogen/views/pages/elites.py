@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from morphogen.evaluation.outcome import Conditions
-from morphogen.genetics.ancestry import thinned
 from morphogen.progress import tracked
 from morphogen.runs.run import Run
 from morphogen.views.films.footage import episode_film, record_upright
@@ -14,13 +13,13 @@ from morphogen.views.pages.player import motion_of
 from morphogen.views.plots.map import elite_chart
 
 # Each takes up to 100 kB.
-MOST_CLIPS = 150
+MOST_CLIPS = 250
 
 
 def elite_section(run: Run, elites: list[dict[str, Any]], briefly: Conditions) -> dict[str, Any]:
-    """`elites` are those of the run's summary. Of very many, an even sample by fitness can be played."""
+    """`elites` are those of the run's summary. Of very many, only the fittest can be played."""
     figure, places = elite_chart(run)
-    played = thinned(elites, MOST_CLIPS)
+    played = elites[:MOST_CLIPS]
     clips: list[Sequence[Scene]] = []
     numbers = {}
     for elite in tracked(played, "elites", len(played)):
