@@ -39,7 +39,7 @@ def page() -> str:
     lines = [INTRODUCTION]
     for table in setting_tables():
         lines += section(table, "##")
-    lines += ["", "## Each kind's own settings", "", "These go under `search` or `encoding`, with that `kind`."]
+    lines += ["", "## Settings by kind", "", "These go under `search` or `encoding`, with that `kind`."]
     for registry, usual in ((SEARCHES, SearchSettings), (ENCODINGS, EncodingSettings)):
         for kind, code in registry.bundled.items():
             if own := getattr(code, "Settings", None):

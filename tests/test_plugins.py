@@ -97,7 +97,7 @@ def test_a_study_compares_plugins_with_the_bundled_methods_on_workers():
     [
         ({"encoding": {"kind": "chain", "grwoth": 1}}, "did you mean 'encoding.growth'"),
         ({"encoding": {"kind": "chain", "growth": "fast"}}, "encoding.growth = 'fast'"),
-        ({"encoding": {"growth": 1}}, "unknown key 'encoding.growth'"),
+        ({"encoding": {"growth": 1}}, "encoding.growth does not fit the encoding 'developmental'.* to chain"),
         ({"search": {"kind": "hill-climb", "climbers": 0}}, "search.climbers = 0"),
     ],
 )

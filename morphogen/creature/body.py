@@ -139,18 +139,6 @@ class Body:
         return sum(1 for part in self.parts if part.joint and not part.trunk and part.joint.parent in trunk)
 
     @property
-    def symmetry(self) -> float:
-        """1 if each limb part has an exact mirror image across the head's midline, and 0 if none has anything near."""
-        limb_parts, middle = [part for part in self.parts[1:] if not part.trunk], self.parts[0].centre[1]
-        gaps = []
-        for part in limb_parts:
-            start, end = ((x, 2 * middle - y, z) for x, y, z in (part.start, part.end))
-            nearest = min(math.dist(start, other.start) + math.dist(end, other.end) for other in limb_parts)
-            # Equal parts at different places differ in their last bits.
-            gaps.append(min(round(nearest / part.length, 9), 1.0))
-        return 1 - sum(gaps) / max(len(gaps), 1)
-
-    @property
     def bounds(self) -> list[tuple[float, float]]:
         """The lowest and highest x, y and z at rest."""
         points = [(point, margin) for corners, margin in (part.hull for part in self.parts) for point in corners]

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from morphogen.creature.body import Body
 from morphogen.creature.controller import RHYTHM, Connection, Controller, Neuron, motor_names
+from morphogen.creature.symmetry import side_of
 from morphogen.seeds import Rng, pick
 
 # In rad: the range from which a gait draws its widest swing. A tall robot needs a gentle one.
 _SWINGS = (0.1, 0.7)
 _SHARE_STILL, _SHARE_TAKING_TURNS = 0.25, 0.75
-# In m: a limb whose middle is nearer than this to the head's midline has no side.
-_ON_THE_MIDLINE = 0.005
 
 
 class _Role(NamedTuple):
@@ -48,12 +47,10 @@ def random_gait(body: Body, frequencies: tuple[float, float], rng: Rng) -> Contr
 
 
 def _roles(body: Body) -> list[_Role]:
-    middle = body.parts[0].centre[1]
     # For each part: the hinges from its limb's root up to it, the x of that root, and its side.
     limbs: dict[str, tuple[int, float, int]] = {}
     for part in body.parts:
-        offset = part.centre[1] - middle
-        own = 0, part.pivot[0], (offset > _ON_THE_MIDLINE) - (offset < -_ON_THE_MIDLINE)
+        own = 0, part.pivot[0], side_of(part, body)
         depth, x, side = limbs[part.joint.parent] if part.joint and not part.trunk else own
         moves = len(part.joint.axes) if part.joint and not part.trunk else 0
         limbs[part.name] = (depth + moves, x, side or own[2]) if depth else (moves, *own[1:])

@@ -19,6 +19,7 @@ from morphogen.creature.knobs import Turns, knobs_of, turned, wired
 from morphogen.creature.overlap import overlap_in
 from morphogen.creature.part import Part
 from morphogen.creature.robot import Creature, Inviable, read_robot
+from morphogen.creature.symmetry import mirror_images
 from morphogen.encodings.developmental.perturb import refined_value
 from morphogen.encodings.developmental.traits import Range
 from morphogen.encodings.settings import EncodingSettings
@@ -32,8 +33,6 @@ KIND = "reshape"
 _REACH, _RANGE = 10.0, 4.0
 _STEPS, _REFINE_SCATTER = (0.005, 0.15), 0.8
 _SHARE_PERTURBED = 0.3
-# In m: how nearly two parts must mirror each other to keep doing so.
-_MIRRORED_WITHIN = 0.005
 
 
 @with_config(CHECKED)
@@ -139,12 +138,10 @@ def _original(genome: Genome) -> Creature | None:
 @lru_cache(maxsize=4)
 def _twins(body: Body) -> tuple[dict[str, str], list[str]]:
     """For each part, the first that is itself or its mirror image; and the names of the knobs that these share."""
-    middle = body.parts[0].centre[1]
+    images = mirror_images(body)
     twins: dict[str, str] = {}
     for part in body.parts:
-        x, y, z = part.centre
-        alike = (each for each in body.parts if math.dist(each.centre, (x, 2 * middle - y, z)) < _MIRRORED_WITHIN)
-        twins[part.name] = next((twins[each.name] for each in alike if each.name in twins), part.name)
+        twins[part.name] = twins.get(images.get(part.name, part).name, part.name)
     return twins, [f"{name} {knob}" for name in dict.fromkeys(twins.values()) for knob in ("length", "girth")]
 
 

@@ -1,6 +1,5 @@
 """How a run worked: which operators made good offspring, what became of duplicates, and how regular the champion is."""
 
-import math
 from collections import Counter, defaultdict
 from itertools import combinations
 from sqlite3 import Connection
@@ -11,6 +10,7 @@ from morphogen.arguments import checked
 from morphogen.creature.body import Body
 from morphogen.creature.geometry import Vector, add
 from morphogen.creature.robot import Creature
+from morphogen.creature.symmetry import symmetry, unlikeness
 from morphogen.encodings.bound import BoundEncoding
 from morphogen.encodings.developmental.anatomy import grow_body
 from morphogen.encodings.developmental.condition import MIDLINE
@@ -115,15 +115,9 @@ def regularity(genome: Genome, encoding: EncodingSettings) -> dict[str, float]:
         if organ.path and not organ.on_midline:
             x, y, z = add(organ.part.end, organ.part.start, -1)
             runs[organ.segment, organ.path, organ.site.side] = x, y if organ.site.side < MIDLINE else -y, z
-    serial = [_difference(runs[one], runs[other]) for one, other in combinations(runs, 2) if one[1:] == other[1:]]
+    serial = [unlikeness(runs[one], runs[other]) for one, other in combinations(runs, 2) if one[1:] == other[1:]]
     return {
         "parts_per_gene": len(organs) / len({organ.gene.marking for organ in organs}),
-        "symmetry": Body(tuple(organ.part for organ in organs)).symmetry,
+        "symmetry": symmetry(Body(tuple(organ.part for organ in organs))),
         "limb_variation": fmean(serial or [0.0]),
     }
-
-
-def _difference(first: Vector, second: Vector) -> float:
-    """From 0 for two equal parts, to 1 for opposite ones."""
-    # Equal parts at different places differ in their last bits.
-    return round(math.dist(first, second) / (math.hypot(*first) + math.hypot(*second)), 12)

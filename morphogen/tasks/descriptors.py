@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from morphogen.arguments import check_type
 from morphogen.creature.body import MAX_LINKS
+from morphogen.creature.symmetry import symmetry
 from morphogen.errors import InputError
 from morphogen.physics.settings import GRAVITY
 from morphogen.registry import Registry, broken
@@ -46,7 +47,7 @@ def _height(trace: Trace) -> float:
 
 
 def _symmetry(trace: Trace) -> float:
-    return trace.body.symmetry
+    return symmetry(trace.body)
 
 
 def _duty_factor(trace: Trace) -> float:

@@ -91,7 +91,7 @@ def test_mutate_writes_a_robot_with_one_more_gene():
         ("evolve --set population.size", "KEY=VALUE"),
         ("evolve --generations 0", "generations = 0"),
         ("evolve --task flta", "did you mean 'flat'"),
-        ("evolve --from quadruped", "has no genome"),
+        ("mutate quadruped --operator perturb --out mutant.json", "has no genome"),
         ("evolve --workers -1", "workers = -1"),
         ("evolve --out /dev/null/run", "cannot keep a run there"),
         ("evolve missing.toml", "missing.toml: cannot read it"),

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import morphogen as mg
 from morphogen.creature.overlap import overlap_in
 from morphogen.creature.robot import robot_json
+from morphogen.creature.symmetry import symmetry
 from morphogen.encodings.lsystem import word_of
 from morphogen.encodings.network import Link, Node
 from morphogen.neat.breeding import Birth
@@ -48,7 +49,7 @@ def test_any_descendant_stays_within_the_envelope_and_survives_its_file(kind, se
     for rest in (genome, (*genome[: (lost := seed % len(genome))], *genome[lost + 1 :])):
         if isinstance(grown := encoding.develop(rest), mg.Creature):
             body = mg.load_robot(mg.Robot("grown", grown.body, grown.controller)).body
-            assert (len(body.parts) <= limits.max_links, overlap_in(body), body.symmetry) == (True, None, 1)
+            assert (len(body.parts) <= limits.max_links, overlap_in(body), symmetry(body)) == (True, None, 1)
             assert body.strength <= limits.limb_strength * (1 + 1e-9)
             assert all(
                 p.length <= (limits.segment_length if p.trunk else limits.limb_length)[1] + 1e-9 for p in body.parts

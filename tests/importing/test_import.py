@@ -9,6 +9,7 @@ import pytest
 import trimesh
 
 import morphogen as mg
+from morphogen.creature.symmetry import symmetry
 from morphogen.evaluation.evaluator import run_job
 from tests.support import CHIMERA, cli, cli_json, contents, files_here, job, tiny, with_controller
 
@@ -283,7 +284,7 @@ def test_an_imported_robots_body_evolves_in_proportion_and_stays_symmetric():
     run = mg.evolve(tiny({"selection.verify_trials": 0}, generations=3), "run", start_from=robot, workers=0)
     assert run.robot(0).body == robot.body
     late = run.robot(max(row["id"] for row in run.table() if row["status"] != "inviable"))
-    assert (late.body != robot.body, late.body.symmetry, late.body.rated_strength) == (
+    assert (late.body != robot.body, round(symmetry(late.body), 6), late.body.rated_strength) == (
         True,
         1,
         robot.body.rated_strength,

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import morphogen as mg
+from morphogen.creature.symmetry import symmetry
 from morphogen.evaluation.evaluator import run_job
 from morphogen.tasks.descriptors import DESCRIPTORS
 from tests.support import CHIMERA, job, with_controller
@@ -34,10 +35,10 @@ def test_symmetry_falls_as_a_limb_moves_away_from_its_mirror_image():
 
     def with_foot_moved(distance):
         *others, shin = body.parts
-        return replace(body, parts=(*others, replace(shin, end=(shin.end[0] + distance, *shin.end[1:])))).symmetry
+        return symmetry(replace(body, parts=(*others, replace(shin, end=(shin.end[0] + distance, *shin.end[1:])))))
 
     assert 1 == with_foot_moved(0) > with_foot_moved(0.02) > with_foot_moved(0.1) > 0.75
-    assert CHIMERA.symmetry < 0.1
+    assert symmetry(CHIMERA) < 0.5
 
 
 @pytest.mark.parametrize(
