@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from morphogen.physics.engine import Engine, Readings
     from morphogen.physics.engines import engine
     from morphogen.physics.ground import Block, Ground
-    from morphogen.physics.scene import Scene
+    from morphogen.physics.objects import Movable
+    from morphogen.physics.scene import Placed, Scene
     from morphogen.runs.evolve import evolve, resume
     from morphogen.runs.lookup import describe, load_robot
     from morphogen.runs.loop import Generation
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from morphogen.tasks.terrains import terrain
     from morphogen.tasks.trace import Trace
     from morphogen.testbed.batch import evaluate
+    from morphogen.testbed.contest import contest
     from morphogen.testbed.contracts import check_brain, check_encoding, check_objective, check_search
     from morphogen.testbed.engine_contract import check_engine
     from morphogen.testbed.export import export
@@ -81,11 +83,13 @@ __all__ = [
     "Joint",
     "LocomotionEnv",
     "MorphogenError",
+    "Movable",
     "Mutation",
     "Network",
     "Neuron",
     "Objective",
     "Part",
+    "Placed",
     "Readings",
     "Result",
     "Robot",
@@ -102,6 +106,7 @@ __all__ = [
     "check_objective",
     "check_search",
     "compare",
+    "contest",
     "describe",
     "descriptor",
     "duplicates",
@@ -156,7 +161,8 @@ _NAMES = {
     "physics.engine": ["Engine", "Readings"],
     "physics.engines": ["engine"],
     "physics.ground": ["Block", "Ground"],
-    "physics.scene": ["Scene"],
+    "physics.objects": ["Movable"],
+    "physics.scene": ["Placed", "Scene"],
     "runs.evolve": ["evolve", "resume"],
     "runs.lookup": ["describe", "load_robot"],
     "runs.loop": ["Generation"],
@@ -171,6 +177,7 @@ _NAMES = {
     "tasks.terrains": ["terrain"],
     "tasks.trace": ["Trace"],
     "testbed.batch": ["evaluate"],
+    "testbed.contest": ["contest"],
     "testbed.contracts": ["check_brain", "check_encoding", "check_objective", "check_search"],
     "testbed.engine_contract": ["check_engine"],
     "testbed.export": ["export"],

@@ -26,6 +26,8 @@ class Stream(IntEnum):
     CONTRACT = 10
     PRACTICE = 11
     LEARNING = 12
+    OPPONENTS = 13
+    DOMINANCE = 14
 
 
 def random_stream(seed: int, stream: Stream, *index: int) -> Rng:

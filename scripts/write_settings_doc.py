@@ -5,6 +5,7 @@ from pathlib import Path
 from morphogen.encodings.encoding import ENCODINGS
 from morphogen.encodings.network import NetworkSettings
 from morphogen.encodings.settings import EncodingSettings
+from morphogen.physics.objects import Movable
 from morphogen.runs.template import Table, setting_tables
 from morphogen.searches.bound import SEARCHES
 from morphogen.searches.search import SearchSettings
@@ -39,6 +40,7 @@ def page() -> str:
     lines = [INTRODUCTION]
     for table in setting_tables():
         lines += section(table, "##")
+    lines += section(next(setting_tables(Movable(), "objects")), "##")
     lines += ["", "## Settings by kind", "", "These go under `search` or `encoding`, with that `kind`."]
     for registry, usual in ((SEARCHES, SearchSettings), (ENCODINGS, EncodingSettings)):
         for kind, code in registry.bundled.items():

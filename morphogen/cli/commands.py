@@ -15,7 +15,7 @@ app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable
 for function in (runs.evolve, runs.resume, runs.init, show.show):
     app.command()(function)
 app.command("list")(show.list_bundled)
-for action in (robots.evaluate, robots.verify, robots.train, robots.mutate, robots.export):
+for action in (robots.evaluate, robots.verify, robots.contest, robots.train, robots.mutate, robots.export):
     app.command()(action)
 app.command("import")(robots.import_model)
 for view in (pictures.replay, pictures.render, pictures.knockout, pictures.report):

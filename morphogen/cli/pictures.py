@@ -24,11 +24,13 @@ from morphogen.files import as_path, check_suffix
 from morphogen.outputs import PNG, writing
 
 Generation = Annotated[int | None, Option(metavar="N", help="Of a run: the best of this generation.")]
+Opponent = Annotated[str | None, Option(metavar="ROBOT", help="Whom it meets in a contest; by default itself.")]
 
 
 def replay(
     robot: RobotArgument,
     task: TaskOption = None,
+    opponent: Opponent = None,
     generation: Generation = None,
     species: Annotated[bool, Option("--species", help="Of a run: the best of each species in turn.")] = False,
     seed: TrialSeed = 0,
@@ -41,6 +43,8 @@ def replay(
 
     def announce(row: dict[str, Any]) -> None:
         scores = f"fitness {cell_text(row['fitness'])}, speed {cell_text(row['speed'])} m/s"
+        if "opponent" in row["measures"]:
+            scores += f"; its opponent scored {cell_text(row['measures']['opponent'])}"
         (note if as_json else print)(f"{row['robot']}, trial {row['trial']}: {row['reason'] or scores}")
 
     load_plugins(plugins)
@@ -48,6 +52,7 @@ def replay(
     rows = mg.replay(
         robot,
         task,
+        opponent=opponent,
         generation=generation,
         species=species,
         seed=seed,
@@ -63,6 +68,7 @@ def render(
     robot: RobotArgument,
     out: Annotated[Path, Option(metavar="FILE", help="An .mp4, a .gif, or a .png film strip.")],
     task: TaskOption = None,
+    opponent: Opponent = None,
     film: Annotated[
         str, Option(metavar="episode|growth|lineage", help="What to film; a lineage needs a run.")
     ] = "episode",
@@ -85,6 +91,7 @@ def render(
         robot,
         out,
         task,
+        opponent=opponent,
         force=force,
         size=(int(sides[1]), int(sides[2])),
         settings=parse_settings(assignments),

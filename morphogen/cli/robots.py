@@ -112,6 +112,38 @@ def verify(
         raise Exit(1)
 
 
+def contest(
+    first: Annotated[str, Argument(metavar="ROBOT", help="A robot file, a bundled name or a run.")],
+    second: Annotated[str, Argument(metavar="ROBOT", help="Its opponent.")],
+    task: Annotated[str, Option("--task", metavar="TASK", help="A contest: a bundled one, or a task file.")] = "cube",
+    trials: Annotated[int, Option(metavar="N", help="Each is played from both sides.")] = 5,
+    seed: TrialSeed = 0,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    assignments: Assignments = None,
+    plugins: Plugins = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play two robots against each other."""
+    load_plugins(plugins)
+    settings = parse_settings(assignments)
+    rows = mg.contest(
+        first, second, task, trials=trials, seed=seed, settings=settings, workers=workers, scheduler=scheduler
+    )
+    played = [row["scores"] for row in rows if row["scores"]]
+    if as_json:
+        print_json(rows)
+    else:
+        print_table(
+            ("trial", first, second, ""), ((r["trial"], *(r["scores"] or [None] * 2), r["reason"] or "") for r in rows)
+        )
+        wins, losses = sum(a > b for a, b in played), sum(a < b for a, b in played)
+        print(f"{first} won {wins}, {second} won {losses}, and {len(played) - wins - losses} were drawn")
+        print(f"To watch: {command('render', first, '--opponent', second, '--task', task, '--out', 'match.mp4')}")
+    if not played:
+        raise Exit(1)
+
+
 def train(
     robot: RobotArgument,
     out: Annotated[Path, Option(metavar="FILE.json", help="Where to write the trained robot.")],

@@ -45,7 +45,7 @@ class Circuit(NamedTuple):
     motors: NDArray[np.int64]
     """For each joint, the index of its neuron, or NO_NEURON."""
     signals: Floats
-    """The observation, followed by the neurons' outputs."""
+    """Every sense, followed by the neurons' outputs."""
 
 
 NO_CIRCUIT = Circuit(np.zeros(0, _LINK), np.zeros(0, _NEURON), np.zeros(0, np.int64), np.zeros(0))
@@ -53,7 +53,8 @@ NO_CIRCUIT = Circuit(np.zeros(0, _LINK), np.zeros(0, _NEURON), np.zeros(0, np.in
 
 def circuit_of(body: Body, controller: Controller) -> Circuit:
     rows = {neuron.name: row for row, neuron in enumerate(controller.neurons)}
-    columns = {name: column for column, name in enumerate([*observation_names(body), *rows])}
+    signals = [*observation_names(body, company=True), *rows]
+    columns = {name: column for column, name in enumerate(signals)}
     sine, cosine = (columns[name] for name in RHYTHM_SENSES)
     links = []
     for link in controller.connections:
@@ -67,5 +68,5 @@ def circuit_of(body: Body, controller: Controller) -> Circuit:
     neurons = [(each.bias, -math.expm1(-CONTROL_STEP / each.time_constant), 0, 0) for each in controller.neurons]
     motors = [rows.get(name, NO_NEURON) for name in motor_names(body)]
     return Circuit(
-        np.array(links, _LINK), np.array(neurons, _NEURON), np.array(motors, np.int64), np.zeros(len(columns))
+        np.array(links, _LINK), np.array(neurons, _NEURON), np.array(motors, np.int64), np.zeros(len(signals))
     )

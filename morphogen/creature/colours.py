@@ -14,6 +14,8 @@ NEW: Colour = (0.2, 0.85, 0.35)
 """Of what has just been added or changed, in a line of descent."""
 
 PLAIN: Colour = (0.6, 0.63, 0.67)
+OPPONENT: Colour = (0.5, 0.33, 0.62)
+OBJECT: Colour = (0.98, 0.8, 0.2)
 
 _BANDS = {
     "segment": (0.59, 0.12),

@@ -10,7 +10,7 @@ from pydantic import Field, with_config
 from morphogen.creature.body import AXIS_MARKS, Body
 from morphogen.creature.geometry import Floats
 from morphogen.creature.part import Name
-from morphogen.creature.senses import RHYTHM_SENSES, hinge_signals, observation_names, signal_name
+from morphogen.creature.senses import COMPANY_SENSES, RHYTHM_SENSES, hinge_signals, observation_names, signal_name
 from morphogen.errors import InputError, suggest
 from morphogen.schema import CHECKED, explained
 
@@ -118,6 +118,7 @@ def check_wiring(body: Body, controller: Controller) -> None:
         if is_motor(neuron.name) and neuron.name not in motors:
             raise InputError(f"the neuron '{neuron.name}' has no joint to drive; {suggest(neuron.name, motors)}")
         sources[neuron.name] = None
+    sources |= dict.fromkeys(COMPANY_SENSES)
     targets = dict.fromkeys(neuron.name for neuron in controller.neurons)
     for index, connection in enumerate(controller.connections):
         for end, name, valid in (("source", connection.source, sources), ("target", connection.target, targets)):

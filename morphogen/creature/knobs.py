@@ -4,11 +4,12 @@ All that one gene made shares a knob, so a symmetric gait stays symmetric, and a
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from morphogen.creature.controller import RHYTHM, Connection, Controller, Neuron, motor_names
 from morphogen.creature.robot import Creature
+from morphogen.creature.senses import lateral
 
 Turns = Mapping[str, float]
 """By how much each knob is turned. That of a time constant is in its logarithm."""
@@ -73,14 +74,17 @@ def turned(controller: Controller, turns: Turns, frequencies: tuple[float, float
     return Controller(frequency, tuple(map(neuron, controller.neurons)), tuple(map(link, controller.connections)))
 
 
-def wired(creature: Creature) -> Creature:
-    """The same behaviour, but every hinge has a motor neuron that the rhythm can drive and the goal can steer."""
+def wired(creature: Creature, company: Sequence[str] = ()) -> Creature:
+    """The same behaviour, but every hinge has a motor neuron that the rhythm can drive and the goal can steer.
+
+    So can each lateral sense in `company`.
+    """
     controller = creature.controller
     neurons, links = list(controller.neurons), list(controller.connections)
     known, linked = {neuron.name for neuron in neurons}, {(link.source, link.target) for link in links}
-    steers = any(link.source == "goal_left" for link in links)
+    unused = [each for each in ("goal_left", *lateral(company)) if all(link.source != each for link in links)]
     for motor in motor_names(creature.body):
         neurons += [Neuron(motor)] * (motor not in known)
         links += [Connection(RHYTHM, motor, 0.0)] * ((RHYTHM, motor) not in linked)
-        links += [Connection("goal_left", motor, 0.0, modulates=True)] * (not steers)
+        links += [Connection(sense, motor, 0.0, modulates=True) for sense in unused]
     return replace(creature, controller=replace(controller, neurons=tuple(neurons), connections=tuple(links)))

@@ -10,6 +10,7 @@ from morphogen.creature.body import Body
 from morphogen.creature.brain import NO_NEURON, Circuit, circuit_of
 from morphogen.creature.controller import Controller
 from morphogen.creature.geometry import Floats
+from morphogen.creature.senses import COMPANY_SENSES
 from morphogen.errors import InputError
 
 
@@ -20,8 +21,9 @@ class Network:
 
     def step(self, observation: Floats) -> Floats:
         circuit, observation = self.circuit, np.ascontiguousarray(observation, dtype=np.float64)
-        if observation.shape != (size := len(circuit.signals) - len(circuit.neurons),):
-            raise InputError(f"an observation of this body should be {size} numbers")
+        most = len(circuit.signals) - len(circuit.neurons)
+        if observation.shape not in ((size := most - len(COMPANY_SENSES),), (most,)):
+            raise InputError(f"an observation of this body should be {size} numbers, or {most} with company")
         commands = np.empty(len(circuit.motors))
         think(circuit, observation, commands)
         return commands
@@ -37,8 +39,8 @@ class Network:
 def think(circuit: Circuit, observation: Floats, commands: Floats) -> None:
     """Each neuron relaxes toward tanh(bias + inputs * (1 + modulating inputs))."""
     links, neurons, motors, signals = circuit
-    first_output = len(observation)
-    for index in range(first_output):
+    first_output = len(signals) - len(neurons)
+    for index in range(len(observation)):
         signals[index] = observation[index]
     for index in range(len(links)):
         link = links[index]

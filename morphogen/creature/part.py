@@ -113,6 +113,11 @@ class Part:
         return [add(add(end, across, side), through, face) for end, side, face in corners], 0.0
 
     @property
+    def outline(self) -> Vector:
+        """For drawing: half the length of its axis, half a box's width, and its radius. A sphere has no axis."""
+        return self.length / 2 * (self.shape != "sphere"), self.halves[1] * (self.shape == "box"), self.radius
+
+    @property
     def cross_section(self) -> float:
         return math.pi * self.radius**2 if self.width is None else 2 * self.radius * math.hypot(*self.width)
 

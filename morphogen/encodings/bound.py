@@ -29,13 +29,14 @@ _CODECS: dict[Any, tuple[Any, Any]] = {}
 
 
 class BoundEncoding:
-    def __init__(self, settings: EncodingSettings, tables: Mapping[str, Settings]) -> None:
-        """`tables` are those of the experiment, by name. The encoding gets the ones that it `reads`."""
+    def __init__(self, settings: EncodingSettings, tables: Mapping[str, Settings], company: Sequence[str] = ()) -> None:
+        """`tables` are those of the experiment, by name. The encoding gets those that it `reads`, or `company`."""
+        offered = {**tables, "company": company}
         self.name, self.settings = settings.kind, settings
         kind = ENCODINGS.get(self.name, "encoding.kind")
         self.plugins = ENCODINGS.plugins(self.name)
         with self._blame("__init__"):
-            self.encoding: Any = kind(settings, **{name: tables[name] for name in getattr(kind, "reads", ())})
+            self.encoding: Any = kind(settings, **{name: offered[name] for name in getattr(kind, "reads", ())})
         self.max_genes: int = getattr(self.encoding, "max_genes", settings.max_genes)
         self.can_refine = hasattr(self.encoding, "refine")
         self._validator, self._serializer = _CODECS.get(self.encoding.genome_type) or self._new_codec()

@@ -4,7 +4,7 @@ Development, founders and the limits on bodies are those of the developmental en
 differ only in the reuse of genes. Direct limbs do not branch.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from morphogen.encodings.developmental.anatomy import Organ, grow_body
@@ -31,6 +31,7 @@ from morphogen.encodings.developmental.genes import (
     Limb,
     Rhythm,
     Segment,
+    Sense,
     Synapse,
     markings_of,
     role,
@@ -53,17 +54,23 @@ _REACH = 0.05
 
 
 class DirectEncoding(DevelopmentalEncoding):
-    reads = ("direct", "founders")
+    reads = ("direct", "founders", "company")
 
-    def __init__(self, settings: EncodingSettings, direct: DirectSettings, founders: FounderSettings) -> None:
+    def __init__(
+        self,
+        settings: EncodingSettings,
+        direct: DirectSettings,
+        founders: FounderSettings,
+        company: Sequence[Sense] = (),
+    ) -> None:
         steps = MutationSettings(step=direct.step, refine_step=direct.refine_step, traits=direct.traits)
-        super().__init__(settings, steps, founders)
+        super().__init__(settings, steps, founders, company)
         self.events = direct
         self.max_genes = min(settings.max_genes + GENES_FOR_A_PART * settings.max_links, MAX_GENES)
         self._shared = settings.model_copy(update={"kind": "developmental"})
 
     def found(self, markings: Markings, rng: Rng) -> Genome:
-        model = founder(self.founders, trait_ranges(self._shared), Markings(), rng)
+        model = founder(self.founders, trait_ranges(self._shared), Markings(), rng, company=self.company)
         return spell_out(model, self._shared, markings)
 
     def adopt(self, genome: Genome, settings: EncodingSettings, markings: Markings) -> Genome:

@@ -1,7 +1,7 @@
 """A trial on each of a run's tasks, under the judge's physics or the screen's, and one outcome for them all."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -27,7 +27,7 @@ class Course:
         return [Job(creature, each, bar if len(self.conditions) == 1 else None, baselined) for each in self.conditions]
 
     def outcome(self, outcomes: Sequence[Outcome]) -> Outcome:
-        """A failure on any task is a failure. Terms and measures get their task's name in front.
+        """A failure in any trial is a failure. With several tasks, terms and measures get their task's name in front.
 
         Descriptors are averaged, and each task's fitness becomes one.
         """
@@ -36,6 +36,8 @@ class Course:
         seconds = sum(outcome.simulated_seconds for outcome in outcomes)
         if failure := next((outcome for outcome in outcomes if outcome.fitness is None), None):
             return replace(failure, simulated_seconds=seconds)
+        if self.conditions[0].opponent:
+            return _mean_of_bouts(outcomes)
         scores = [outcome.fitness or 0.0 for outcome in outcomes]
         weights = [1 / len(scores)] * len(scores)
         if self.combine == "min":
@@ -72,6 +74,14 @@ class Courses:
     physics: Physics
     selection: SelectionSettings
     seed: int
+    opponents: tuple[Creature, ...] = ()
+    """If given, a course is a bout with each, and the sides take turns."""
+
+    def alone(self) -> "Courses":
+        return replace(self, opponents=())
+
+    def training(self, screening: bool, generation: int) -> Course:
+        return self.screened(Stream.TRAINING, generation) if screening else self.in_full(generation)
 
     def judged(self, stream: Stream, *numbers: int) -> Course:
         """With both engines in use, the first number decides whose turn it is."""
@@ -79,7 +89,7 @@ class Courses:
         return self._course(self.physics.in_other_engine() if other else self.physics, stream, numbers)
 
     def held_out(self, number: int) -> Course:
-        return self._course(self.physics, Stream.HELD_OUT, (number,))
+        return self.alone()._course(self.physics, Stream.HELD_OUT, (number,))
 
     def screened(self, stream: Stream, *numbers: int) -> Course:
         course = self._course(self.physics, stream, numbers)
@@ -97,7 +107,29 @@ class Courses:
     def _course(self, physics: Physics, stream: Stream, numbers: Sequence[int]) -> Course:
         trials = [draw_trial(each.task, self.seed, numbers[0], stream, *numbers[1:]) for each in self.rules]
         conditions = (Conditions(each, physics, trial) for each, trial in zip(self.rules, trials, strict=True))
+        if self.opponents:
+            (contest,) = conditions
+            # One opponent alone is met from both sides.
+            opponents = enumerate(self.opponents * (1 if self.opponents[1:] else 2), start=numbers[0] // 2)
+            conditions = (replace(contest, opponent=each, side=place % 2) for place, each in opponents)
         return Course(tuple(conditions), self.selection.combine)
+
+
+def _mean_of_bouts(outcomes: Sequence[Outcome]) -> Outcome:
+    def means(tables: Sequence[Mapping[str, float]]) -> dict[str, float]:
+        names = dict.fromkeys(name for table in tables for name in table)
+        return {name: fmean(table.get(name, 0.0) for table in tables) for name in names}
+
+    return Outcome(
+        "ok",
+        fitness=fmean(each.fitness or 0.0 for each in outcomes),
+        speed=fmean(each.speed or 0.0 for each in outcomes),
+        terms=means([each.terms for each in outcomes]),
+        measures=means([each.measures for each in outcomes]),
+        descriptors=means([each.descriptors for each in outcomes]),
+        simulated_seconds=sum(each.simulated_seconds for each in outcomes),
+        idle=fmean(each.idle for each in outcomes),
+    )
 
 
 def screening(conditions: Conditions, selection: SelectionSettings) -> Conditions:

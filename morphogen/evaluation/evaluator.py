@@ -185,4 +185,7 @@ def patience(conditions: Conditions, parts: int) -> float:
     """Clock seconds after which a job counts as hung."""
     task, physics = conditions.rules.task, conditions.physics
     iterations = (task.settle + task.duration) * physics.hz * max(physics.iterations, _FEWEST_ITERATIONS)
+    if conditions.opponent:
+        # If the bout diverges, each plays it again alone.
+        parts = 2 * (parts + len(conditions.opponent.body.parts))
     return _SECONDS_TO_START + iterations * parts * _SECONDS_FOR_AN_ITERATION

@@ -1,16 +1,17 @@
 """Choosing the champion on fresh trials, then measuring and verifying it on yet others. The judge runs them all."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice, product
 from statistics import mean
 from typing import Any
 
 from morphogen.creature.robot import Creature
-from morphogen.evaluation.course import Courses
+from morphogen.evaluation.course import Course, Courses
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.generation import Breeding
+from morphogen.evaluation.matches import play_matches
 from morphogen.evaluation.outcome import Outcome, mean_score
 from morphogen.evaluation.verification import Verdict, run_checks
 from morphogen.progress import tracked
@@ -32,9 +33,16 @@ class Measurement:
     verdict: Verdict | None
 
 
+def run_courses(entries: Sequence[tuple[Creature, Course]], evaluator: Evaluator) -> Iterator[Outcome]:
+    outcomes = evaluator.run(job for creature, course in entries for job in course.jobs(creature))
+    return (course.outcome(list(islice(outcomes, len(course.conditions)))) for _, course in entries)
+
+
 def win_finals(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator) -> int:
     """The index of the one that fails least often and, among those, scores best."""
     selection = courses.selection
+    if courses.rules[0].task.is_contest:
+        return _win_round_robin(creatures, courses, evaluator)
     field: dict[int, list[Outcome]] = {index: [] for index in range(len(creatures))}
     done = 0
     for share in _HEATS if selection.race_finals else _HEATS[-1:]:
@@ -43,13 +51,25 @@ def win_finals(creatures: Sequence[Creature], courses: Courses, evaluator: Evalu
         numbers = range(done, math.ceil(share * selection.final_trials))
         done = numbers.stop
         heat = [(index, courses.judged(Stream.FINAL, number)) for index in field for number in numbers]
-        jobs = [job for index, course in heat for job in course.jobs(creatures[index])]
-        outcomes = tracked(evaluator.run(jobs), "final trials", len(jobs))
-        for index, course in heat:
-            field[index].append(course.outcome(list(islice(outcomes, len(course.conditions)))))
+        outcomes = run_courses([(creatures[index], course) for index, course in heat], evaluator)
+        for (index, _), outcome in zip(heat, tracked(outcomes, "final trials", len(heat)), strict=True):
+            field[index].append(outcome)
         ranked = sorted(field, key=lambda index: _rank(field[index]))
         field = {index: field[index] for index in ranked[: math.ceil(len(ranked) / 2)]}
     return next(iter(field))
+
+
+def _win_round_robin(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator) -> int:
+    """Each plays about as many trials as in any finals. The greatest lead in all wins."""
+    numbers = range(math.ceil(courses.selection.final_trials / max(len(creatures) - 1, 1)))
+    games = list(product(combinations(range(len(creatures)), 2), numbers))
+    pairings = ((creatures[a], creatures[b], courses.judged(Stream.FINAL, n).conditions[0]) for (a, b), n in games)
+    leads = [0.0] * len(creatures)
+    for ((a, b), _), match in zip(
+        games, tracked(play_matches(pairings, evaluator), "final trials", len(games)), strict=True
+    ):
+        leads[a], leads[b] = leads[a] + match.lead, leads[b] - match.lead
+    return leads.index(max(leads))
 
 
 def _rank(outcomes: Sequence[Outcome]) -> tuple[int, float]:

@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
+from morphogen.creature.robot import Creature, Inviable
 from morphogen.encodings.bound import BoundEncoding
 from morphogen.errors import MorphogenError
 from morphogen.evaluation.brood import Brood
 from morphogen.evaluation.course import Course, Courses
 from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.judge import Docket, Hearing, Judge
-from morphogen.evaluation.learning import LearningSettings, School
+from morphogen.evaluation.learning import LearningSettings, School, as_learnt
+from morphogen.evaluation.matches import play_matches
 from morphogen.evaluation.nursery import Nursery, Order, Report
+from morphogen.evaluation.outcome import LEAST_GAIN
 from morphogen.evaluation.worker import Parcel
 from morphogen.neat.breeding import Birth
 from morphogen.neat.encoding import Packed
@@ -61,18 +65,23 @@ class Breeding:
     evaluator: Evaluator
     ledger: Ledger
     learning: LearningSettings
+    dominance_trials: int
     ancestor: Packed | None = None
 
     def next_generation(self) -> ScoredGeneration:
         ledger, selection, number = self.ledger, self.courses.selection, self.ledger.generation
-        judge = Judge(ledger.docket, self.courses, number, self.try_again)
+        opponents = self.search.opponents(random_stream(self.courses.seed, Stream.OPPONENTS, number))
+        courses = replace(self.courses, opponents=tuple(map(self._grown, opponents)))
+        judge = Judge(ledger.docket, courses, number, self.try_again)
         screening = selection.screen and not ledger.docket.in_full
         leaders = self.search.contenders()[: selection.judged] if screening and number else []
         # The judge's trials are long, so they run beside the screen's and not after them.
         conclude = judge.check_leaders(leaders)
         asked = self.search.ask(self.size, random_stream(self.courses.seed, Stream.BREEDING, number))
-        course = self.courses.screened(Stream.TRAINING, number) if screening else self.courses.in_full(number)
-        members, reports = self._rear(asked, course, ledger.fidelity == _fidelity(screening), self._school(screening))
+        course = courses.training(screening, number)
+        members, reports = self._rear(
+            asked, course, ledger.fidelity == _fidelity(screening), self._school(courses, screening)
+        )
         conclude()
         evaluations = sum(1 + report.lessons for report in reports)
         seconds = sum(report.simulated_seconds for report in reports)
@@ -82,7 +91,7 @@ class Breeding:
             ranked = sorted(viable, key=lambda pair: (pair[1].score is None, -(pair[1].score or 0.0)))
             judge.audit([member for member, _ in ranked])
             if ledger.docket.in_full:
-                screening, course = False, self.courses.in_full(number)
+                screening, course = False, courses.in_full(number)
                 _, reports = self._rear(members, course, comparable=False)
                 seconds += sum(report.simulated_seconds for report in reports)
         elif selection.screen and not screening:
@@ -94,6 +103,7 @@ class Breeding:
 
         _check_somebody_scored(reports, number)
         results = self._tell(members, reports, _fidelity(screening))
+        self.search.challenge(partial(self._beats, screening=screening))
         measured = [r.individual.fitness for r in results if r.individual.trials and r.individual.fitness is not None]
         ledger.generation += 1
         return ScoredGeneration(
@@ -108,10 +118,24 @@ class Breeding:
             evaluations,
         )
 
-    def _school(self, screening: bool) -> School | None:
+    def _grown(self, member: Member) -> Creature:
+        encoding = self.encoding.contents
+        grown = encoding.develop(encoding.unpack(member.genome))
+        if isinstance(grown, Inviable):
+            raise MorphogenError(f"individual {member.id} is to be an opponent, but grows no creature: {grown.reason}")
+        return as_learnt(grown, member.genome.learnt, encoding.settings.frequency)
+
+    def _beats(self, challenger: Member, holder: Member, screening: bool) -> bool:
+        course = self.courses.screened if screening else self.courses.judged
+        first, second, numbers = self._grown(challenger), self._grown(holder), range(self.dominance_trials)
+        trials = (course(Stream.DOMINANCE, self.ledger.generation, holder.id, number) for number in numbers)
+        matches = play_matches([(first, second, trial.conditions[0]) for trial in trials], self.evaluator)
+        return sum(match.lead for match in matches) > LEAST_GAIN * self.dominance_trials
+
+    def _school(self, courses: Courses, screening: bool) -> School | None:
         if not self.learning.evaluations:
             return None
-        courses, frequencies = self.courses, self.encoding.contents.settings.frequency
+        frequencies = self.encoding.contents.settings.frequency
         practice = (courses.screened if screening else courses.judged)(Stream.PRACTICE, self.ledger.generation)
         return School(self.learning, practice, frequencies, courses.selection.stop_early)
 

@@ -178,7 +178,9 @@ class Judge:
         if number is None:
             number = self._round = self._round + 1
         trial = (Stream.JUDGING, self._generation, number)
-        broods = self._rear(members, self._courses.judged(*trial)), self._rear(members, self._courses.screened(*trial))
+        # A bout is too chaotic to show whether the engines agree, so a hearing has no opponent.
+        alone = self._courses.alone()
+        broods = self._rear(members, alone.judged(*trial)), self._rear(members, alone.screened(*trial))
 
         def finish() -> list[Hearing]:
             judged, screened = (brood.reports() for brood in broods)

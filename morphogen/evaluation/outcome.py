@@ -18,6 +18,8 @@ from morphogen.tasks.trial import Trial, draw_trial
 
 LEAST_GAIN = 0.02
 """Less fitness than this over a statue's counts as none."""
+OPPONENTS_SCORE = "opponent"
+"""The measure in which a bout's outcome has the opponent's fitness."""
 
 Status = Literal["ok", "stopped", "inviable", "diverged", "timed_out", "crashed", "unreadable"]
 """Only a trial with a bar is ever `stopped`. Its fitness is then a forecast."""
@@ -33,6 +35,9 @@ class Conditions:
     trial: Trial
     coarse: bool = False
     """Whether the engine may give up accuracy for speed, as the result only ranks."""
+    opponent: Creature | None = None
+    side: int = 0
+    """Of the arena, on which the creature starts if there is an opponent: 0 is the near one, and 1 the far one."""
     own_engines: Mapping[str, EngineMaker] = field(default_factory=lambda: dict(ENGINES.own))
     """They travel with it, so that workers need no registry."""
 

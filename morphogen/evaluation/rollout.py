@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from morphogen.creature.brain import CONTROL_STEP, Mover, circuit_of
 from morphogen.creature.policy import PolicyBrain
 from morphogen.evaluation.observers import Auditor, Recorder
-from morphogen.evaluation.outcome import Job, Outcome
+from morphogen.evaluation.outcome import OPPONENTS_SCORE, Job, Outcome
 from morphogen.physics.engine import Diverged, Engine
 from morphogen.physics.engines import engine_named
 from morphogen.registry import blamed_on
+from morphogen.tasks.arena import Crowded
 from morphogen.tasks.episode import Episode
 from morphogen.tasks.scoring import idle_earnings, score
 
@@ -22,24 +24,48 @@ _kept = threading.local()
 
 def rollout(job: Job, engine: Engine | None = None, watch: Observer | None = None) -> Outcome:
     """`watch` is called after settling and after each control step. By default the thread's own engine is used."""
+    try:
+        return _scored(job, engine, watch)
+    except Crowded as error:
+        return Outcome("inviable", reason=str(error))
+    except Diverged as error:
+        return _blame(job, error, engine) if job.conditions.opponent else Outcome("diverged", reason=str(error))
+
+
+def _blame(job: Job, error: Diverged, engine: Engine | None) -> Outcome:
+    """A blow-up spreads by contact. Each plays again alone: that finds the culprit, and gives the other its score."""
+    opponent, side, alone = job.conditions.opponent, job.conditions.side, replace(job.conditions, opponent=None)
+    assert opponent is not None
+    own, theirs = rollout(replace(job, conditions=alone), engine), rollout(Job(opponent, alone), engine)
+    guilty = [own.fitness is None, theirs.fitness is None]
+    if not any(guilty):
+        guilty = [place in error.culprits or not error.culprits for place in (side, 1 - side)]
+    measures = {OPPONENTS_SCORE: 0.0 if guilty[1] else theirs.fitness or 0.0}
+    names = ("the first creature", "its opponent")
+    reason = " and ".join(name for name, each in zip(names, guilty, strict=True) if each) + f" diverged: {error}"
+    if guilty[0]:
+        return Outcome("diverged", reason=reason, measures=measures)
+    return replace(own, reason=reason, measures=own.measures | measures)
+
+
+def _scored(job: Job, engine: Engine | None, watch: Observer | None) -> Outcome:
     conditions = job.conditions
-    auditor = Auditor(job.creature.body) if job.audited else None
+    auditor = Auditor() if job.audited else None
     recorder = Recorder() if job.recorded else None
     observers = [observer for observer in (auditor, recorder, watch) if observer]
-    try:
-        episode = Episode(
-            engine or _kept_engine(job),
-            job.creature,
-            conditions.rules,
-            conditions.physics,
-            conditions.trial,
-            metered=job.audited,
-            coarse=conditions.coarse,
-            tracked=bool(observers),
-        )
-        forecast = _play(episode, job, observers)
-    except Diverged as error:
-        return Outcome("diverged", reason=str(error))
+    episode = Episode(
+        engine or _kept_engine(job),
+        job.creature,
+        conditions.rules,
+        conditions.physics,
+        conditions.trial,
+        opponent=conditions.opponent,
+        side=conditions.side,
+        metered=job.audited,
+        coarse=conditions.coarse,
+        tracked=bool(observers),
+    )
+    forecast = _play(episode, job, observers)
     trace = episode.trace()
     scored = score(trace, conditions.rules)
     fitness, terms = scored.fitness, scored.terms
@@ -48,12 +74,15 @@ def rollout(job: Job, engine: Engine | None = None, watch: Observer | None = Non
         terms = terms | {"forecast": forecast - sum(scored.earned.values())}
         fitness += terms["forecast"]
     idle = idle_earnings(trace, conditions.rules) if job.baselined else {}
+    measures = scored.measures | (auditor.measures if auditor else {})
+    if theirs := episode.opponents_trace():
+        measures[OPPONENTS_SCORE] = score(theirs, conditions.rules).fitness
     return Outcome(
         status="ok" if forecast is None else "stopped",
         fitness=fitness,
         speed=trace.speed,
         terms=terms,
-        measures=scored.measures | (auditor.measures if auditor else {}),
+        measures=measures,
         descriptors=conditions.rules.describe(trace),
         simulated_seconds=episode.simulated_seconds,
         idle=sum(idle.values()),

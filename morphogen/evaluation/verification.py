@@ -40,6 +40,7 @@ _AUDITS = {
     "joint_limits": ("beyond_limit", 0.1, "rad beyond"),
 }
 _MOST_BUZZ, _MOST_SKATING = 3.5, 0.5
+_MOST_LAUNCH, _MOST_FLUNG = 0.1, 0.25
 _FINER, _LONGER, _SLIPPERIER, _STICKIER = 2, 3, 0.8, 1.2
 
 
@@ -164,4 +165,10 @@ def _readings(
         max(_MOST_SKATING, task.objective.skate),
         "of progress",
     )
+    if task.goal.needs_object:
+        yield "object_launch", measured("object_launch", "held_out", fmean), "<=", _MOST_LAUNCH, "m/s at the start"
+    if task.goal.mover == "object":
+        yield "object_flung", measured("object_flung", "held_out", fmean), "<=", _MOST_FLUNG, "of its way"
+    if any("pits_crossed" in outcome.measures for outcome in held_out):
+        yield "pits_crossed", measured("pits_crossed", "held_out", fmean), ">=", 1, "with every part"
     yield "strength", body.strength, "<=", body.strength_allowed(task.objective.strength), "N m/m2"

@@ -25,7 +25,7 @@ class Breeder:
         ancestor = None if start_from is None else load_robot(start_from)
         if ancestor:
             self.experiment = inheriting(self.experiment, ancestor)
-        self._encoding = self.experiment.bound_encoding()
+        self._encoding = self.experiment.bound_encoding(breeding=True)
         self._ancestor = ancestor and starting_genome(ancestor, self._encoding)
         self._markings = Markings()
         self._rng = random_stream(self.experiment.seed, Stream.MUTATE)

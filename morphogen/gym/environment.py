@@ -19,22 +19,21 @@ from morphogen.creature.network import Network
 from morphogen.creature.overlap import overlap_in
 from morphogen.creature.senses import OBSERVATION_BOUND, observation_names
 from morphogen.errors import InputError, MorphogenError, suggest
+from morphogen.evaluation.observers import snapshot
 from morphogen.physics.engine import Diverged, Engine
 from morphogen.physics.engines import engine_named
 from morphogen.runs.heredity import creature_of
-from morphogen.runs.lookup import RobotLike, conditions_for, label_of, load_robot
+from morphogen.runs.lookup import RobotLike, conditions_for, conditions_to_show, label_of, load_robot
 from morphogen.schema import flatten, merge
 from morphogen.tasks.episode import Episode
 from morphogen.tasks.objectives import Terms
 from morphogen.tasks.scoring import score
 from morphogen.tasks.task import TaskLike
 from morphogen.views.films.raytrace import draw
-from morphogen.views.films.scene import Scene, posed, span_of
+from morphogen.views.films.scene import framing, scenes_of, span_of
 
 if TYPE_CHECKING:
     from morphogen.views.window.playback import Playback
-
-_SPAN_WITH_A_TARGET = 2
 
 
 class LocomotionEnv(gymnasium.Env[Floats, Any]):
@@ -55,17 +54,20 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         render_mode: str | None = None,
         width: int = 480,
         height: int = 360,
+        opponent: RobotLike | None = None,
     ) -> None:
         modes = self.metadata["render_modes"]
         if render_mode not in (None, *modes):
             raise InputError(f"there is no render mode '{render_mode}'; {suggest(str(render_mode), modes)}")
         self.robot = load_robot(robot)
         self._conditions = conditions_for(self.robot, task, settings)
+        if opponent is not None:
+            self._conditions = conditions_to_show(self.robot, task, settings, opponent=opponent)
         self._duration_is_set = "task.duration" in flatten(merge({}, settings or {}))
         if overlap := overlap_in(self.robot.body):
             raise InputError(f"{label_of(robot)}: {overlap}; move them apart")
         self.render_mode, self._image_size = render_mode, (width, height)
-        self.observation_names = observation_names(self.robot.body)
+        self.observation_names = observation_names(self.robot.body, bool(self._conditions.rules.company_senses()))
         self.observation_space = Box(-OBSERVATION_BOUND, OBSERVATION_BOUND, (len(self.observation_names),), np.float64)
         self._action_shape = (len(self.robot.body.hinges),)
         self.action_space = Box(-1.0, 1.0, self._action_shape, np.float32)
@@ -122,7 +124,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
             # A body that fell while it settled is scored without a step, as in `evaluate`.
             episode.step(commands)
             if episode.done:
-                terminated, truncated = episode.fell, not episode.fell
+                terminated, truncated = episode.ended_early, not episode.ended_early
                 trace = episode.trace()
                 scored = score(trace, episode.rules)
                 earned = dict.fromkeys(paid, 0.0) | scored.terms
@@ -139,17 +141,8 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
     def render(self) -> Any:
         if self.render_mode != "rgb_array" or self._episode is None:
             return None
-        episode, body = self._episode, self.robot.body
-        parts, ground = episode.readings.parts, episode.scene.ground
-        scene = Scene(
-            *posed(body, parts["centre"], parts["axis"], parts["across"]),
-            episode.centre,
-            span_of(body) * (1 if episode.target is None else _SPAN_WITH_A_TARGET),
-            blocks=episode.scene.blocks(),
-            slope=ground.slope,
-            water=ground.fluid is not None,
-            target=episode.target,
-        )
+        body, moment = self.robot.body, snapshot(self._episode)
+        (scene,) = scenes_of(body, moment, *framing(moment, span_of(body)))
         return np.array(draw(scene, *self._image_size))
 
     def close(self) -> None:
@@ -178,7 +171,13 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         self._engine = self._engine or (conditions.own_engines.get(name) or engine_named(name))()
         self._episode = None
         self._episode = Episode(
-            self._engine, creature_of(self.robot), conditions.rules, conditions.physics, conditions.trial, tracked=True
+            self._engine,
+            creature_of(self.robot),
+            conditions.rules,
+            conditions.physics,
+            conditions.trial,
+            opponent=conditions.opponent,
+            tracked=True,
         )
         return self._episode
 
@@ -203,6 +202,8 @@ def _earned_so_far(episode: Episode, paid: Terms) -> Terms:
     match episode.rules.objective.forecast:
         case "progress":
             return {"progress": episode.progress / (episode.length * CONTROL_STEP)}
+        case "distance":
+            return {"distance": episode.progress}
         case "height":
             return {"height": max(paid.get("height", 0.0), float(episode.readings.whole[0]["clearance"]))}
     return {}

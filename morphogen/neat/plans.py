@@ -38,12 +38,14 @@ def speciate_by_plan(
     """
     ranked = sorted(individuals, key=lambda each: (-each.standing, each.id))
     homes = {member.id: each for each in previous for member in each.members}
+    survivors = set(homes)
     homes |= {each.id: homes[each.parents[0]] for each in ranked if each.id not in homes and each.parents}
     kin: dict[int, list[Individual[Genome]]] = {}
     others = []
     for individual in ranked:
         home = homes.get(individual.id)
-        if home and home.plan == plans[individual.id] and not _is_leap(individual, home, generation):
+        stays = individual.id in survivors or not (home and _is_leap(individual, home, generation))
+        if home and home.plan == plans[individual.id] and stays:
             kin.setdefault(home.id, []).append(individual)
         else:
             others.append(individual)
@@ -90,8 +92,8 @@ def _made_by(individual: Individual[Genome], operator: str) -> bool:
     return any(mutation.operator == operator for mutation in individual.mutations)
 
 
-def _is_leap(individual: Individual[Genome], home: Species[Genome], generation: int) -> bool:
-    return individual.born == generation > home.founded + 1 and _made_by(individual, "explore")
+def _is_leap(newborn: Individual[Genome], home: Species[Genome], generation: int) -> bool:
+    return generation > home.founded + 1 and _made_by(newborn, "explore")
 
 
 def _reviewed(species: Species[Genome], best_level: float, generation: int, protection: int) -> Species[Genome]:

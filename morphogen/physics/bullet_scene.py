@@ -1,4 +1,4 @@
-"""Putting the ground and the body into a PyBullet world."""
+"""Putting the ground and the bodies into a PyBullet world."""
 
 import math
 import re
@@ -9,9 +9,9 @@ from pathlib import Path
 from morphogen.creature.body import Body
 from morphogen.creature.geometry import Vector
 from morphogen.creature.urdf import link_numbers, to_urdf
-from morphogen.physics.ground import Block
+from morphogen.physics.ground import Solid
 from morphogen.physics.native import pybullet
-from morphogen.physics.scene import PART_FRICTION, Quaternion, Scene
+from morphogen.physics.scene import PART_FRICTION, Pose, Quaternion, Scene
 
 _BODY_FLAGS = pybullet.URDF_MAINTAIN_LINK_ORDER | pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_USE_SELF_COLLISION
 # Friction is the product of two bodies' values.
@@ -27,16 +27,15 @@ def add_ground(client: int, scene: Scene, drawn: bool) -> list[int]:
     origin, tilt = scene.ground_pose
     plane = pybullet.createCollisionShape(pybullet.GEOM_PLANE, physicsClientId=client)
     ids = [pybullet.createMultiBody(0, plane, baseOrientation=tilt, useMaximalCoordinates=True, physicsClientId=client)]
-    if ground.blocks:
-        ids.append(_load(client, _blocks_urdf(ground.blocks), origin, tilt, 0, drawn, useMaximalCoordinates=True))
+    if solids := ground.solids:
+        ids.append(_load(client, _blocks_urdf(solids), origin, tilt, 0, drawn, useMaximalCoordinates=True))
     for identity in ids:
         pybullet.changeDynamics(identity, -1, lateralFriction=scene.friction / _OWN_FRICTION, physicsClientId=client)
     return ids
 
 
-def add_body(client: int, scene: Scene, drawn: bool) -> int:
-    body = scene.body
-    robot = _load(client, to_urdf(body, "robot", for_engine=True), *scene.body_pose, _BODY_FLAGS, drawn)
+def add_body(client: int, body: Body, pose: Pose, drawn: bool) -> int:
+    robot = _load(client, to_urdf(body, "robot", for_engine=True), *pose, _BODY_FLAGS, drawn)
     # The default damping is a hidden drag.
     pybullet.changeDynamics(robot, -1, linearDamping=0, angularDamping=0, physicsClientId=client)
     links = dict(zip((part.name for part in body.parts), link_numbers(body)[0], strict=True))
@@ -73,7 +72,7 @@ def _without_decimal_points(urdf: str) -> str:
     return declaration + end + _DECIMAL.sub(lambda found: f"{found[1]}e{int(found[2] or 0) - len(found[1])}", elements)
 
 
-def _blocks_urdf(blocks: Sequence[Block]) -> str:
+def _blocks_urdf(blocks: Sequence[Solid]) -> str:
     boxes = [
         '<collision><origin xyz="{} {} {}"/><geometry><box size="{} {} {}"/></geometry></collision>'.format(
             *block.centre, *block.size

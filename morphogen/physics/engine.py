@@ -1,5 +1,6 @@
 """What an episode needs from a physics engine, and the arrays through which the two talk."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -28,7 +29,7 @@ _WHOLE = np.dtype(
 )
 _PART = np.dtype(
     [
-        ("touch", "f8"),  # 1 if it presses on the ground, else 0
+        ("touch", "f8"),  # 1 if it presses on the ground or on another body, else 0
         ("centre", "f8", 3),  # POSES
         ("axis", "f8", 3),  # POSES: a unit vector from its start to its end
         ("across", "f8", 3),  # POSES: the second vector of its `frame`; only a box needs it
@@ -41,28 +42,42 @@ _JOINT = np.dtype([("target", "f8"), ("angle", "f8"), ("speed", "f8")], align=Tr
 
 
 class Readings(NamedTuple):
-    """Parts and joints stand in the body's order, and vectors are in the world's axes."""
+    """Bodies stand in the scene's order, parts and joints in their body's, and vectors are in the world's axes."""
 
     whole: Records
-    """One record."""
+    """One record for each body."""
     parts: Records
     joints: Records
     """One for each of the body's `hinges`."""
 
     @classmethod
-    def of(cls, body: Body) -> "Readings":
-        return cls(np.zeros(1, _WHOLE), np.zeros(len(body.parts), _PART), np.zeros(len(body.hinges), _JOINT))
+    def of(cls, *bodies: Body) -> "Readings":
+        parts, hinges = sum(len(body.parts) for body in bodies), sum(len(body.hinges) for body in bodies)
+        return cls(np.zeros(len(bodies), _WHOLE), np.zeros(parts, _PART), np.zeros(hinges, _JOINT))
+
+    def by_body(self, bodies: Sequence[Body]) -> list["Readings"]:
+        """Views of the same arrays."""
+        if len(bodies) == 1:
+            return [self]
+        parts = np.split(self.parts, np.cumsum([len(body.parts) for body in bodies[:-1]]))
+        joints = np.split(self.joints, np.cumsum([len(body.hinges) for body in bodies[:-1]]))
+        return list(map(Readings, np.split(self.whole, len(bodies)), parts, joints))
 
 
 class Diverged(Exception):
     """The simulation blew up."""
+
+    def __init__(self, reason: str, culprits: Sequence[int] = ()) -> None:
+        """`culprits` are the places in the scene of the creatures that showed it, if that is known."""
+        super().__init__(reason)
+        self.culprits = culprits
 
 
 class Engine(Protocol):
     """It is used for many episodes. No reading changes what happens next."""
 
     def build(self, scene: Scene, physics: Physics) -> Readings:
-        """Start again, exactly as a fresh engine would, and return arrays with the head filled in."""
+        """Start again, exactly as a fresh engine would, and return arrays with each head filled in."""
 
     def step(self, sliding: bool) -> None:
         """Advance a thirtieth of a second, with each joint's servo pulling toward its target.

@@ -52,12 +52,12 @@ def add_parts(spec: Any, body: Body, position: Sequence[float], turn: Sequence[f
     return [element for element, _ in placed.values()]
 
 
-def add_overlaps(spec: Any, body: Body, elements: Sequence[Any]) -> None:
+def add_overlaps(spec: Any, body: Body, elements: Sequence[Any], prefix: str = "") -> None:
     """`elements` are the parts', and are given names if they need one."""
     places = {part.name: place for place, part in enumerate(body.parts)}
     for pair in sorted({tuple(sorted(places[name] for name in pair)) for pair in body.overlaps or ()}):
         for place in pair:
-            elements[place].name = elements[place].name or f"part{place}"
+            elements[place].name = elements[place].name or f"{prefix}part{place}"
         spec.add_exclude(bodyname1=elements[pair[0]].name, bodyname2=elements[pair[1]].name)
 
 

@@ -1,12 +1,14 @@
 """The engine MuJoCo."""
 
 import ctypes
+from collections.abc import Sequence
 from typing import Any
 
 import mujoco
 import numpy as np
 
 from morphogen.compiler import compiled
+from morphogen.creature.body import Body
 from morphogen.creature.brain import CONTROL_HZ
 from morphogen.creature.geometry import Records, Vector
 from morphogen.creature.part import Part
@@ -15,7 +17,7 @@ from morphogen.physics.drag import NO_WATER, water_around
 from morphogen.physics.engine import Diverged, Readings
 from morphogen.physics.mujoco_kernel import CONTACT_FIELDS, DATA_FIELDS, FUNCTIONS, LINK, MOTOR, SETUP, Kernel
 from morphogen.physics.mujoco_memory import function_address, stop_profiling, struct
-from morphogen.physics.mujoco_model import ROOT_SPEEDS, model_of
+from morphogen.physics.mujoco_model import model_of
 from morphogen.physics.scene import Scene
 from morphogen.physics.settings import Physics
 
@@ -28,7 +30,6 @@ class MujocoEngine:
         """There is no connection to end."""
 
     def build(self, scene: Scene, physics: Physics) -> Readings:
-        body = scene.body
         self.model = model = model_of(scene, physics)
         self.data = data = mujoco.MjData(model)
         stop_profiling()
@@ -36,19 +37,12 @@ class MujocoEngine:
             mujoco.mj_step1(model, data)
         except mujoco.FatalError as error:
             raise Diverged(f"MuJoCo gave up: {error}") from None
-        order = body.depth_first()
-        links = np.zeros(len(order), LINK)
-        links["part"] = order
-        links["directions"] = [_directions(body.parts[index]) for index in order]
-        places = {body.parts[index].name: place for place, index in enumerate(order)}
-        motors = np.zeros(model.nv - ROOT_SPEEDS, MOTOR)
-        motors["hinge"] = np.argsort([places[hinge.part.name] for hinge in body.hinges], kind="stable")
-        motors["powered"] = model.dof_frictionloss[ROOT_SPEEDS:] > 0
-        readings, water = Readings.of(body), NO_WATER
-        readings.whole["head"] = data.xmat[1].reshape(3, 3).T
+        links, motors = _in_engine_order(scene.bodies, model)
+        readings, water = Readings.of(*scene.bodies), NO_WATER
+        readings.whole["head"][links["owner"]] = data.xmat[1 + links["head"]].reshape(-1, 3, 3).swapaxes(1, 2)
         if scene.ground.fluid is not None:
-            readings.parts["centre"][order] = data.xipos[1:]
-            water = water_around(body, readings.parts, scene.ground.fluid, 1 / physics.hz)
+            readings.parts["centre"][links["part"]] = data.xipos[1:]
+            water = water_around(scene.body, readings.parts, scene.ground.fluid, 1 / physics.hz)
         views = (data.qpos, data.qvel, data.xmat, data.xipos, data.cvel, data.subtree_com, data.xfrc_applied)
         self.kernel = Kernel(_setup(model, data, scene, physics), links, motors, readings, water, *views)
         return readings
@@ -58,6 +52,23 @@ class MujocoEngine:
 
     def read(self, wanted: int) -> None:
         _read(self.kernel, wanted)
+
+
+def _in_engine_order(bodies: Sequence[Body], model: Any) -> tuple[Records, Records]:
+    """The links and the motors of a kernel."""
+    links: list[tuple[object, ...]] = []
+    hinges: list[tuple[int, int]] = []
+    for owner, body in enumerate(bodies):
+        order, first_part, first_hinge = body.depth_first(), len(links), len(hinges)
+        links += [(first_part + index, owner, first_part, _directions(body.parts[index])) for index in order]
+        places = {body.parts[index].name: place for place, index in enumerate(order)}
+        sequence = np.argsort([places[hinge.part.name] for hinge in body.hinges], kind="stable")
+        hinges += [(first_hinge + index, owner) for index in sequence.tolist()]
+    motors, turning = np.zeros(len(hinges), MOTOR), model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE.value
+    motors["hinge"], motors["owner"] = np.reshape(hinges, (-1, 2)).T
+    motors["position"], motors["speed"] = model.jnt_qposadr[turning], model.jnt_dofadr[turning]
+    motors["powered"] = model.dof_frictionloss[motors["speed"]] > 0
+    return np.array(links, LINK), motors
 
 
 def _directions(part: Part) -> tuple[Vector, ...]:
@@ -77,7 +88,7 @@ def _setup(model: Any, data: Any, scene: Scene, physics: Physics) -> Records:
         "touch_steps": max(round(_TOUCH_TIME * physics.hz), 1),
         "step_time": 1 / physics.hz,
         "gain": physics.hz / physics.servo_time,
-        "ground_shapes": model.ngeom - len(scene.body.parts),
+        "ground_shapes": model.ngeom - sum(len(body.parts) for body in scene.bodies),
         "metered": scene.metered,
     }
     return np.array([tuple(values[name] for name in SETUP.names or ())], SETUP)

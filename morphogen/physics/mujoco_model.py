@@ -11,7 +11,6 @@ from morphogen.physics.mjcf import ENDLESS_PLANE, add_overlaps, add_parts, new_s
 from morphogen.physics.scene import PART_FRICTION, Quaternion, Scene
 from morphogen.physics.settings import Physics
 
-ROOT_POSITIONS, ROOT_SPEEDS = 7, 6
 # How nearly rigid a motor is. Nearer 1, Newton's method needs more iterations and gaits are the same.
 # The coarse solver's long steps would make a motor spongy, so there it is stiffer.
 _MOTOR_IMPEDANCE, _COARSE_MOTOR_IMPEDANCE = 0.95, 0.99
@@ -25,7 +24,7 @@ _DISABLED_BITS = sum(int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}")) for fl
 
 
 def model_of(scene: Scene, physics: Physics) -> Any:
-    """The ground's shapes come first, and then the parts', depth first.
+    """The ground's shapes come first, and then those of each body's parts, depth first.
 
     A motor is the friction of its joint: MuJoCo's only constraint with a limited force. By itself
     it would stop the joint within one step.
@@ -40,13 +39,13 @@ def model_of(scene: Scene, physics: Physics) -> Any:
     joint.solimp_friction[:2] = impedance
     if scene.ground.fluid is None:
         _add_ground(spec, scene)
-    position, turn = scene.body_pose
-    elements = add_parts(spec, scene.body, position, _w_first(turn))
-    add_overlaps(spec, scene.body, elements)
-    for part, element in zip(scene.body.parts, elements, strict=True):
-        if part.joint:
-            for hinge in element.joints:
-                hinge.frictionloss = part.joint.torque
+    for number, (body, (position, turn)) in enumerate(zip(scene.bodies, scene.poses, strict=True)):
+        elements = add_parts(spec, body, position, _w_first(turn))
+        add_overlaps(spec, body, elements, f"body{number}")
+        for part, element in zip(body.parts, elements, strict=True):
+            if part.joint:
+                for hinge in element.joints:
+                    hinge.frictionloss = part.joint.torque
     try:
         return spec.compile()
     except ValueError as error:
@@ -59,7 +58,7 @@ def _set_options(option: Any, scene: Scene, physics: Physics) -> None:
     option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     option.solver = mujoco.mjtSolver.mjSOL_PGS if scene.coarse else mujoco.mjtSolver.mjSOL_NEWTON
     option.iterations = physics.iterations
-    option.tolerance = _tolerance(scene.body)
+    option.tolerance = min(map(_tolerance, scene.bodies))
     option.disableflags = _DISABLED_BITS
 
 
@@ -75,7 +74,7 @@ def _add_ground(spec: Any, scene: Scene) -> None:
     # Of two shapes that touch, the one with the higher priority decides the friction.
     surface = {"priority": 1, "friction": (scene.friction, *spec.default.geom.friction[1:])}
     frame.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=ENDLESS_PLANE, **surface)
-    for block in scene.ground.blocks:
+    for block in scene.ground.solids:
         halves = [side / 2 for side in block.size]
         frame.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=block.centre, size=halves, **surface)
 

@@ -12,7 +12,7 @@ from morphogen.runs.heredity import creature_of, grown_robot
 from morphogen.runs.provenance import describe_plugins, edited_plugins, experiment_of, scoring_period
 from morphogen.runs.settings import Experiment
 from morphogen.runs.store import queries
-from morphogen.runs.store.records import Champion, SettingsRecord, load_champion
+from morphogen.runs.store.records import Champion, SettingsRecord, load_champion, load_elites
 from morphogen.searches.search import Member
 
 _TRIALS_TO_BE_PROVEN = 3
@@ -35,16 +35,29 @@ def robots_of(database: Connection, identities: Sequence[int], record: SettingsR
 
 
 def current_champion(database: Connection) -> Champion | None:
-    """The winner of the finals or, until the run ends, the one that the judge has rated highest."""
+    """The winner of the finals or, until the run ends, the one that the judge has rated highest.
+
+    In a contest, that is the highest level of dominance.
+    """
     done = queries.count_generations(database)
     if done == 0 or (chosen := load_champion(database, done)):
         return chosen if done else None
     since, record = scoring_period(database)
+    if levels := _dominant(database, record):
+        (identity, fitness), *_ = levels
+        return Champion(robots_of(database, [identity], record)[0], identity, Measurement(fitness, None, 0, [], None))
     ratings = queries.best_judged(database, since, 1, _TRIALS_TO_BE_PROVEN) or queries.best_judged(database, since, 1)
     if not ratings:
         return None
     ((identity, fitness, _),) = ratings
     return Champion(robots_of(database, [identity], record)[0], identity, Measurement(fitness, None, 0, [], None))
+
+
+def _dominant(database: Connection, record: SettingsRecord) -> list[tuple[int, float | None]]:
+    """In a contest, the id and the fitness of each level of dominance, the highest first."""
+    if not experiment_of(record).task.is_contest:
+        return []
+    return [(each["id"], each["fitness"]) for each in load_elites(database) if "dominance" in each["descriptors"]]
 
 
 def finalists(database: Connection, contenders: Sequence[Member], count: int) -> dict[int, Robot]:
@@ -55,6 +68,11 @@ def finalists(database: Connection, contenders: Sequence[Member], count: int) ->
     # A forecast is no ground for a place in the finals.
     favourites = [member.id for member in contenders if member.trials and member.fitness is not None]
     ranked = [*(each.individual for each in proven), *favourites, *(each.individual for each in others)]
+    if levels := _dominant(database, record):
+        # The tournament may have stalled at a lucky level, so the latest champions get their chance too.
+        last = range(max((done := queries.count_generations(database)) - 2, 0), done)
+        latest = [next(iter(queries.species_leaders(database, generation).values())) for generation in last]
+        ranked = [levels[0][0], *latest, *(identity for identity, _ in levels)]
     identities = list(dict.fromkeys(ranked or [member.id for member in contenders]))[:count]
     return dict(zip(identities, robots_of(database, identities, record), strict=True))
 

@@ -38,7 +38,7 @@ def with_edits(mutant: Creature, actual: Controller, grown: Controller) -> Creat
     neurons = _merged(actual.neurons, grown.neurons, theirs.neurons, lambda neuron: neuron.name)
     neurons = [each for each in neurons if each.name in motors or not is_motor(each.name)]
     targets = {neuron.name for neuron in neurons}
-    sources = {RHYTHM, *observation_names(body), *targets}
+    sources = {RHYTHM, *observation_names(body, company=True), *targets}
     links = _merged(
         actual.connections, grown.connections, theirs.connections, lambda c: (c.source, c.target, c.modulates)
     )

@@ -130,6 +130,8 @@ def _check_change(folder: Path, before: SettingsRecord, after: SettingsRecord, a
     for key in ("seed", "encoding.kind", "search.kind", "search.descriptors", "search.maximise", "search.minimise"):
         if key in changed:
             raise InputError(f"{folder}: the {key} of a run cannot change; start another run, with --from if you like")
+    if experiment_of(before).task.is_contest != experiment_of(after).task.is_contest:
+        raise InputError(f"{folder}: a run cannot become a contest or cease to be one; start another, with --from")
     if after.experiment["generations"] < done:
         raise InputError(f"{folder}: already has {done} generations; ask for {done} or more")
     if at_the_end and any(key != "generations" and not key.startswith("stop.") for key in changed):

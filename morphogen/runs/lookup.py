@@ -10,7 +10,7 @@ from morphogen.arguments import checked
 from morphogen.bundled import bundled
 from morphogen.creature.robot import Robot, read_robot
 from morphogen.errors import InputError, suggest
-from morphogen.evaluation.outcome import Conditions
+from morphogen.evaluation.outcome import Conditions, refusal
 from morphogen.files import PathLike, as_path
 from morphogen.physics.engines import engine_named
 from morphogen.physics.settings import Physics
@@ -20,7 +20,7 @@ from morphogen.runs.settings import MAX_SEED
 from morphogen.runs.store.database import is_run
 from morphogen.schema import from_data, merge, to_data
 from morphogen.tasks.rules import Rules
-from morphogen.tasks.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
+from morphogen.tasks.task import DEFAULT_CONTEST, DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
 from morphogen.tasks.trial import draw_trial
 
 MAX_TRIALS = 100_000
@@ -104,6 +104,33 @@ def conditions_for(
     physics = from_data(Physics, table, "settings", "physics")
     engine_named(physics.engine)
     return Conditions(Rules.of(chosen), physics, draw_trial(chosen, seed, 0))
+
+
+def check_contest(conditions: Conditions) -> None:
+    if not (task := conditions.rules.task).is_contest:
+        raise InputError(
+            f"the task '{task.name}' has no opponent; choose {DEFAULT_CONTEST}, or set start.opponent in it"
+        )
+
+
+def conditions_to_show(
+    robot: Robot,
+    task: TaskLike | None,
+    settings: Mapping[str, Any] | None,
+    seed: int = 0,
+    opponent: RobotLike | None = None,
+) -> Conditions:
+    """As `conditions_for` gives, but a contest has an opponent: by default the robot itself."""
+    conditions = conditions_for(robot, task, settings, seed)
+    if opponent is None and not conditions.rules.task.is_contest:
+        return conditions
+    if task is None and not conditions.rules.task.is_contest:
+        conditions = conditions_for(robot, DEFAULT_CONTEST, settings, seed)
+    check_contest(conditions)
+    rival = robot if opponent is None else load_robot(opponent)
+    if opponent is not None and (refused := refusal(rival.body)):
+        raise InputError(f"{label_of(opponent)}: {refused.reason}; move them apart")
+    return replace(conditions, opponent=heredity.creature_of(rival))
 
 
 def check_seed(seed: int) -> None:

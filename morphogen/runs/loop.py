@@ -108,7 +108,7 @@ def advance(folder: Path, experiment: Experiment, evaluator: Evaluator, on_gener
 
 
 def _restored(database: Connection, experiment: Experiment, evaluator: Evaluator) -> Breeding:
-    encoding = experiment.bound_encoding()
+    encoding = experiment.bound_encoding(breeding=True)
     search, ledger, ancestor = experiment.bound_search(encoding), Ledger(), None
     if robot := load_ancestor(database):
         genome = starting_genome(robot, encoding)
@@ -126,5 +126,5 @@ def _restored(database: Connection, experiment: Experiment, evaluator: Evaluator
         if not scores_alike(scoring_period(database)[1], load_settings(database)[-1]):
             # The present ranking serves for one more breeding, but no old score counts after it.
             ledger.fidelity, ledger.docket = None, Docket()
-    courses, size = experiment.courses(), experiment.population.size
-    return Breeding(search, Parcel(encoding), courses, size, evaluator, ledger, experiment.learning, ancestor)
+    courses, size, trials = experiment.courses(), experiment.population.size, experiment.coevolution.dominance_trials
+    return Breeding(search, Parcel(encoding), courses, size, evaluator, ledger, experiment.learning, trials, ancestor)

@@ -16,18 +16,20 @@ from morphogen.evaluation.course import Courses
 from morphogen.evaluation.learning import LearningSettings
 from morphogen.evaluation.settings import SelectionSettings
 from morphogen.files import PathLike, as_path, check_format, read_toml
+from morphogen.neat.coevolution import CoevolutionSettings
 from morphogen.neat.settings import PopulationSettings
 from morphogen.physics.engines import ENGINES
 from morphogen.physics.settings import Physics
 from morphogen.registry import Plugin, Registry
 from morphogen.runs.migration import file_format_1
 from morphogen.schema import Settings, from_data, merge
+from morphogen.searches import coevolution
 from morphogen.searches.bound import SEARCHES, BoundSearch
 from morphogen.searches.search import Scale, SearchSettings
 from morphogen.tasks.descriptors import DESCRIPTORS
 from morphogen.tasks.objectives import OBJECTIVES
 from morphogen.tasks.rules import Rules, plugins_of
-from morphogen.tasks.task import DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
+from morphogen.tasks.task import DEFAULT_CONTEST, DEFAULT_TASK, Task, TaskLike, change_tasks, load_task
 
 EXPERIMENT_FORMAT = 2
 MAX_SEED = 2**63 - 1
@@ -79,6 +81,7 @@ class Experiment(Settings):
     """Filled in when `task` is a list."""
     search: SerializeAsAny[SearchSettings] = SearchSettings()
     population: PopulationSettings = PopulationSettings()
+    coevolution: CoevolutionSettings = CoevolutionSettings()
     founders: FounderSettings = FounderSettings()
     mutation: MutationSettings = MutationSettings()
     direct: DirectSettings = DirectSettings()
@@ -132,11 +135,19 @@ class Experiment(Settings):
         """The settings that were given, and not left to their defaults; without the tasks."""
         return self.model_dump(exclude_unset=True, exclude={"task", "further_tasks"})
 
-    def bound_encoding(self) -> BoundEncoding:
-        return BoundEncoding(self.encoding, dict(self))
+    def bound_encoding(self, breeding: bool = False) -> BoundEncoding:
+        """Only for `breeding` does it need to know the tasks, whose plug-ins must then be loaded."""
+        return BoundEncoding(self.encoding, dict(self), self.company() if breeding else ())
+
+    def company(self) -> tuple[str, ...]:
+        """The senses for the objects and opponents of its tasks."""
+        return tuple(dict.fromkeys(sense for task in self.tasks for sense in Rules.of(task).company_senses()))
 
     def bound_search(self, encoding: BoundEncoding) -> BoundSearch:
-        return BoundSearch(self.search, encoding, dict(self) | {"scales": self.scales()})
+        search = self.search
+        if self.task.is_contest and search.kind == "neat":
+            search = search.model_copy(update={"kind": coevolution.KIND})
+        return BoundSearch(search, encoding, dict(self) | {"scales": self.scales()})
 
     def scales(self) -> dict[str, Scale]:
         """Of the descriptors that the search names, as they were registered."""
@@ -162,7 +173,7 @@ class Experiment(Settings):
         """Refuse what is valid to store, but cannot be evolved here."""
         ENGINES.get(self.physics.engine, "physics.engine")
         self._check_search()
-        self.bound_search(self.bound_encoding())
+        self._check_contest(self.bound_search(self.bound_encoding(breeding=True)).coevolves)
         strength = max(self.encoding.limb_strength, self.encoding.trunk_strength)
         for task in self.tasks:
             if strength > task.objective.strength:
@@ -170,6 +181,15 @@ class Experiment(Settings):
                     f"encoding: a strength of {strength:g} is more than the task '{task.name}' pays for; "
                     "lower it, or raise task.objective.strength"
                 )
+
+    def _check_contest(self, coevolves: bool) -> None:
+        contest = next((task.name for task in self.tasks if task.is_contest), None)
+        if contest and self.further_tasks:
+            raise InputError(f"task: the contest '{contest}' cannot be mixed with other tasks; give it alone")
+        if contest and not coevolves:
+            raise InputError(f"search.kind = '{self.search.kind}' does not fit the contest '{contest}'; choose neat")
+        if coevolves and not contest:
+            raise InputError(f"search.kind = '{self.search.kind}' needs a contest; choose the task {DEFAULT_CONTEST}")
 
     def _check_search(self) -> None:
         kind, tasks = self.search.kind, self.courses().held_out(0).task_names

@@ -12,6 +12,7 @@ from morphogen.neat.encoding import Packed
 from morphogen.neat.individual import Individual
 from morphogen.neat.species import Species
 from morphogen.registry import Registry, blamed_on, broken, check_class
+from morphogen.searches import coevolution
 from morphogen.searches.map_elites import MapElites
 from morphogen.searches.neat import NeatSearch
 from morphogen.searches.novelty import Novelty
@@ -26,7 +27,15 @@ INDIVIDUAL = "@individual"
 """In a stored state, the only key of an object that stands for an individual: its id, fitness and trials."""
 
 SEARCHES = Registry[Callable[..., Search]](
-    __name__, "search", {"neat": NeatSearch, "map-elites": MapElites, "novelty": Novelty, "pareto": Pareto}
+    __name__,
+    "search",
+    {
+        "neat": NeatSearch,
+        "map-elites": MapElites,
+        "novelty": Novelty,
+        "pareto": Pareto,
+        coevolution.KIND: coevolution.Coevolution,
+    },
 )
 
 
@@ -88,6 +97,16 @@ class BoundSearch:
     def species(self) -> Sequence[Species[Packed]]:
         return self._optional("species") or ()
 
+    @property
+    def coevolves(self) -> bool:
+        return hasattr(self._search, "opponents")
+
+    def opponents(self, rng: Rng) -> list[Member]:
+        return self._members("opponents", rng)
+
+    def challenge(self, beats: Callable[[Member, Member], bool]) -> None:
+        self._optional("challenge", beats)
+
     def forget(self) -> None:
         self._optional("forget")
 
@@ -116,15 +135,15 @@ class BoundSearch:
         with self._blame("restore"):
             self._search.restore(state)
 
-    def _members(self, method: str) -> list[Member]:
-        found = self._optional(method)
+    def _members(self, method: str, *arguments: object) -> list[Member]:
+        found = self._optional(method, *arguments)
         if hasattr(self._search, method) and not (isinstance(found, Sequence) and all(map(_is_member, found))):
             raise self._broken(method, f"returned {found!r:.80}", "a list of individuals, as results hold them")
         return list(found or ())
 
-    def _optional(self, method: str) -> Any:
+    def _optional(self, method: str, *arguments: object) -> Any:
         with self._blame(method):
-            return getattr(self._search, method, lambda: None)()
+            return getattr(self._search, method, lambda *_: None)(*arguments)
 
     def _blame(self, method: str) -> AbstractContextManager[None]:
         return blamed_on("search", self.name, method) if self.plugins else nullcontext()

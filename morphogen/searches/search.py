@@ -35,7 +35,7 @@ class SearchSettings(Settings):
     """How creatures are chosen for breeding."""
 
     kind: Annotated[Name, AnyCase] = "neat"
-    """`neat`, which the table `population` tunes; `map-elites`, `novelty` or `pareto`; or a search of your own."""
+    """`neat`, which in a contest means `coevolution`; `map-elites`, `novelty`, `pareto`; or a search of your own."""
 
     @property
     def measured(self) -> dict[str, str]:

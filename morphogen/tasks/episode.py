@@ -1,32 +1,30 @@
 """One episode. Scoring, the window and Gymnasium all run this."""
 
 import math
-from itertools import accumulate
+from dataclasses import replace
 
 import numpy as np
 
-from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP, NO_CIRCUIT, Circuit
+from morphogen.creature.brain import CONTROL_STEP, NO_CIRCUIT, Circuit, circuit_of
 from morphogen.creature.geometry import Floats
 from morphogen.creature.robot import Creature
-from morphogen.creature.senses import signals_by_sense
-from morphogen.physics.engine import Diverged, Engine, Readings
-from morphogen.physics.scene import Scene
+from morphogen.physics.engine import Diverged, Engine
 from morphogen.physics.settings import Physics
+from morphogen.registry import broken
 from morphogen.tasks import state as arrays
-from morphogen.tasks.goals import REACHED, new_pursuit
+from morphogen.tasks.arena import set_scene
+from morphogen.tasks.player import Player
 from morphogen.tasks.rules import Rules
-from morphogen.tasks.state import STEPS_BETWEEN_SAMPLES, State
 from morphogen.tasks.stepping import DIVERGED_JOINT_SPEED, DIVERGED_SPEED, play, play_compiled
 from morphogen.tasks.stopping import NOTHING, checkpoints, forecast_method
 from morphogen.tasks.trace import Trace
 from morphogen.tasks.trial import Trial
 
-_DROP_HEIGHT = 0.005
 _SHARE_INSPECTED = 0.25
 _DIVERGENCES = {
     arrays.NOT_A_NUMBER: "the pose is not a number",
     arrays.RACING_JOINT: f"a joint turned faster than {DIVERGED_JOINT_SPEED:g} rad/s",
-    arrays.RACING_BODY: f"the body moved faster than {DIVERGED_SPEED:g} m/s",
+    arrays.RACING_BODY: f"a body moved faster than {DIVERGED_SPEED:g} m/s",
 }
 
 
@@ -41,73 +39,54 @@ class Episode:
         physics: Physics,
         trial: Trial,
         *,
+        opponent: Creature | None = None,
+        side: int = 0,
         metered: bool = False,
         coarse: bool = False,
         tracked: bool = False,
     ) -> None:
-        """If `tracked`, the poses, `centre` and `progress` are up to date after every step. No score changes."""
-        task, body, needs = rules.task, creature.body, rules.needs
-        self.engine, self.rules = engine, rules
-        self.length = round(task.duration * CONTROL_HZ)
-        self._settling = round(task.settle * CONTROL_HZ)
-        rng = np.random.default_rng(trial.seed)
-        terrain_rng, goal_rng = rng.spawn(2)
-        ground = rules.ground(terrain_rng)
-        self.scene = Scene(
-            body, ground, trial.friction, trial.heading, _DROP_HEIGHT, metered or "work" in needs, coarse
-        )
-        self.readings = engine.build(self.scene, physics)
-        self._state = state = self._new_state(self.readings, new_pursuit(task.goal, self.length, goal_rng))
-        self.observation = state.observation
-        self._course, self._pursuit = state.course[0], state.pursuit[0]
+        """With an `opponent`, which its own controller moves, the creature takes the near `side`, 0, or the far one.
 
-        even_course = not ground.blocks and ground.fluid is None and not task.goal.moves
-        self._forecast_by = forecast_method(rules.objective.forecast, even_course)
-        for field, value in {
-            "step": -self._settling - 1,
-            "first_step": -self._settling,
-            "length": self.length,
-            "sample_every": 1 if "every_step" in needs else STEPS_BETWEEN_SAMPLES,
-            "tracked": tracked,
-            "reads_clearance": "clearance" in needs,
-            "forecast_by": self._forecast_by,
-            "upright": math.cos(task.objective.tilt),
-            "slew": physics.joint_speed * CONTROL_STEP,
-            "phase": trial.phase,
-            "frequency": creature.controller.frequency,
-        }.items():
-            self._course[field] = value
+        If `tracked`, the poses, `centre` and `progress` are up to date after every step. No score changes.
+        """
+        task, self.engine, self.rules = rules.task, engine, rules
+        self.side = side = side if opponent else 0
+        creatures = [creature] if opponent is None else [opponent, creature] if side else [creature, opponent]
+        rng = np.random.default_rng(trial.seed)
+        terrain_rng, goal_rng, scene_rng = rng.spawn(3)
+        ground = rules.ground(terrain_rng)
+        scene = set_scene([each.body for each in creatures], task, trial, ground, scene_rng)
+        self.scene = scene = replace(scene, metered=metered or "work" in rules.needs, coarse=coarse)
+        self.all_readings = engine.build(scene, physics)
+        if len(self.all_readings.whole) != len(scene.bodies):
+            raise broken("engine", physics.engine, "build", "leaves out scene.others", "readings of all scene.bodies")
+        self.players = [
+            Player(each, number, len(creatures), scene, self.all_readings, rules, goal_rng)
+            for number, each in enumerate(creatures)
+        ]
+        own = self.players[side]
+        self.readings, self.observation, self._state = own.readings, own.observation, own.state
+        self._course, self._pursuit, self.length = own.course, own.pursuit, int(own.course["length"])
+        self._settling = -int(own.course["first_step"])
+
+        even_course = not (ground.solids or scene.others or task.goal.moves) and ground.fluid is None
+        self._course["forecast_by"] = self._forecast_by = forecast_method(rules.objective.forecast, even_course)
         # Sliding is costly to read. Random moments give a gait no fixed beat to hide from.
-        state.plan["inspected"] = rng.random(self.length + 1) < _SHARE_INSPECTED
-        posture = rng.uniform(-task.start.posture, task.start.posture, len(state.commands))
-        self.readings.joints["target"] = state.limits * posture
+        inspected = rng.random(self.length + 1) < _SHARE_INSPECTED
+        for number, player in enumerate(self.players):
+            player.course["tracked"], player.state.plan["inspected"] = tracked, inspected
+            posture = rng.uniform(-task.start.posture, task.start.posture, len(player.state.commands))
+            player.take_position(physics, scene_rng.uniform(0, math.tau) if number else trial.phase, posture)
 
         kernel = getattr(engine, "kernel", None)
         self._play = play if kernel is None else play_compiled
         self._world: object = engine if kernel is None else kernel
+        self._states = tuple(player.state for player in self.players)
+        self._circuits = [
+            NO_CIRCUIT if each is own else circuit_of(each.creature.body, each.creature.controller)
+            for each in self.players
+        ]
         self.run(NO_CIRCUIT, self._settling + 1)
-
-    def _new_state(self, readings: Readings, goal: tuple[np.ndarray, Floats]) -> State:
-        body, needs, rows = self.scene.body, self.rules.needs, self.length + 1
-        *starts, width = accumulate(map(len, signals_by_sense(body).values()), initial=0)
-        masses = np.array([part.mass_and_inertia(body.density)[0] for part in body.parts])
-        members = np.zeros(len(body.parts), arrays.MEMBER)
-        members["share"] = masses / masses.sum()
-        members["half_length"] = [part.length / 2 for part in body.parts]
-        return State(
-            readings,
-            np.zeros(1, arrays.COURSE),
-            np.array([tuple(starts)], arrays.COLUMNS),
-            *goal,
-            members,
-            limits=np.array([hinge.joint.limit for hinge in body.hinges], float),
-            observation=np.zeros(width),
-            commands=np.zeros(len(readings.joints)),
-            plan=np.zeros(rows, arrays.PLAN),
-            angles=np.zeros((rows, len(readings.joints))),
-            samples=np.zeros(rows, arrays.SAMPLE),
-            poses=np.zeros((rows if "parts" in needs else 0, len(body.parts)), arrays.POSE),
-        )
 
     def step(self, commands: Floats) -> None:
         """Move each joint toward its command, a share of its limit in [-1, 1]."""
@@ -116,10 +95,12 @@ class Episode:
 
     def run(self, circuit: Circuit, steps: int) -> None:
         """Let a controller take that many steps, or as many as are left."""
-        self._play(self._world, self._state, circuit, steps)
-        self._status = int(self._course["status"])
-        if self._status in _DIVERGENCES:
-            raise Diverged(_DIVERGENCES[self._status])
+        self._circuits[self.side] = circuit
+        self._play(self._world, self._states, tuple(self._circuits), steps)
+        statuses = [int(player.course["status"]) for player in self.players]
+        self._status = statuses[self.side]
+        if culprits := [number for number, status in enumerate(statuses) if status in _DIVERGENCES]:
+            raise Diverged(_DIVERGENCES[statuses[culprits[0]]], culprits)
 
     def stop_below(self, bar: float) -> dict[int, float]:
         """End the episode once its forecast falls short of `bar`.
@@ -138,8 +119,9 @@ class Episode:
         return self._status != arrays.RUNNING
 
     @property
-    def fell(self) -> bool:
-        return self._status == arrays.FELL
+    def ended_early(self) -> bool:
+        """By a fall, or in a pit."""
+        return self._status in (arrays.FELL, arrays.SUNK)
 
     @property
     def forecast(self) -> float | None:
@@ -172,22 +154,7 @@ class Episode:
 
     def trace(self) -> Trace:
         """What has happened so far, for the objective to score."""
-        state, course = self._state, self._course
-        samples, poses = state.samples[: course["samples"]], state.poses[: course["samples"]]
-        return Trace(
-            body=self.scene.body,
-            duration=self.length * CONTROL_STEP if self.fell else float(samples["time"][-1]),
-            times=samples["time"].copy(),
-            centre=samples["centre"].copy(),
-            progress=samples["progress"].copy(),
-            clearance=samples["clearance"].copy(),
-            touch=poses["touch"].copy(),
-            positions=poses["centre"].copy(),
-            axes=poses["axis"].copy(),
-            joint_angles=state.angles[: self.steps + 1].copy(),
-            rearmost_progress=float(state.members["advance"].min()),
-            sliding_speed=float(course["sliding"] / course["load"]) if course["load"] else 0.0,
-            work=float(self.readings.whole[0]["work"] - course["settling_work"]),
-            reached={side: float(self._pursuit[side]) for side in REACHED} if self._pursuit["moves"] else {},
-            fell=self.fell,
-        )
+        return self.players[self.side].trace()
+
+    def opponents_trace(self) -> Trace | None:
+        return self.players[1 - self.side].trace() if self.players[1:] else None

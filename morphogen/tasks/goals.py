@@ -14,7 +14,9 @@ _PURSUIT = np.dtype(
     [
         ("direction", "f8", 3),  # a level unit vector toward the goal
         ("progress", "f8"),
-        ("start", "f8"),  # x of the centre of mass, for a goal that lies ahead
+        ("by_object", "?"),  # whether it is the object, and not the creature, that has to get there
+        ("to_object", "?"),  # whether the object is the goal
+        ("start", "f8", 2),  # x and y: at first if the goal lies ahead, and a step ago if it is the object
         ("moves", "?"),  # the rest is for a target that moves
         ("distance", "f8"),
         ("reach", "f8"),
@@ -32,10 +34,14 @@ _PURSUIT = np.dtype(
 REACHED = ("targets_left", "targets_right")
 
 
-def new_pursuit(goal: Goal, steps: int, rng: Rng) -> tuple[Records, Floats]:
-    """The state of the chase, and the bearing of every target that it could come to need."""
+def new_pursuit(goal: Goal, steps: int, forward: int, rng: Rng) -> tuple[Records, Floats]:
+    """The state of the chase, and the bearing of every target that it could come to need.
+
+    `forward` is the way along x that the creature faces, 1 or -1.
+    """
     pursuit = np.zeros(1, _PURSUIT)
-    pursuit["direction"] = (1, 0, 0)
+    pursuit["direction"] = (forward, 0, 0)
+    pursuit["by_object"], pursuit["to_object"] = goal.mover == "object", goal.kind == "object"
     if not goal.moves:
         return pursuit, np.zeros(0)
     side = 1 if rng.random() < 0.5 else -1
@@ -51,8 +57,8 @@ def pursue(pursuit: Any, bearings: Floats, time: float, centre: Floats, forward:
     """
     if not pursuit["moves"]:
         if time == 0:
-            pursuit["start"] = centre[0]
-        pursuit["progress"] = centre[0] - pursuit["start"]
+            pursuit["start"][0] = centre[0]
+        pursuit["progress"] = (centre[0] - pursuit["start"][0]) * pursuit["direction"][0]
         return
     direction, target = pursuit["direction"], pursuit["target"]
     if time > 0:
@@ -73,3 +79,16 @@ def pursue(pursuit: Any, bearings: Floats, time: float, centre: Floats, forward:
     for k in range(3):
         target[k] = centre[k] + pursuit["distance"] * direction[k]
     pursuit["nearest"], pursuit["leaves"] = pursuit["distance"], time + pursuit["patience"]
+
+
+@compiled_part
+def approach(pursuit: Any, time: float, centre: Floats, goal: Floats) -> None:
+    """Progress adds up the creature's own moves toward a goal that may move too."""
+    direction, last = pursuit["direction"], pursuit["start"]
+    if time > 0:
+        pursuit["progress"] += (centre[0] - last[0]) * direction[0] + (centre[1] - last[1]) * direction[1]
+    last[0], last[1] = centre[0], centre[1]
+    x, y = goal[0] - centre[0], goal[1] - centre[1]
+    distance = math.sqrt(x * x + y * y)
+    if distance > 0:
+        direction[0], direction[1] = x / distance, y / distance

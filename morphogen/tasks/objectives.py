@@ -15,12 +15,12 @@ Earnings = Mapping[str, float] | float
 Need = Literal["every_step", "clearance", "parts", "work"]
 """A row for each control step, and not each sixth; `clearance`; `touch`, `positions`, `axes` and `pitch`; `work`."""
 NEEDS: tuple[Need, ...] = get_args(Need)
-Quantity = Literal["progress", "height"]
+Quantity = Literal["progress", "distance", "height"]
 Forecast = Quantity | Callable[[Trace, ObjectiveSettings, float], float] | None
 """How the score of a whole episode follows from its start.
 
-`progress` if the score is a speed toward the goal, and `height` if it is a clearance; or a function of the trace so
-far, the settings and the whole duration. With None, no episode is cut short.
+`progress` if the score is a speed toward the goal, `distance` if it is the way made, and `height` if it is a clearance;
+or a function of the trace so far, the settings and the whole duration. With None, no episode is cut short.
 """
 
 
@@ -45,6 +45,34 @@ class Travel:
     def terms(self, trace: Trace, settings: ObjectiveSettings) -> Terms:
         late_speed = trace.speed_since(trace.duration / 2)
         return {"progress": trace.speed, "unsustained": min(late_speed - trace.speed, 0.0)}
+
+
+class Distance:
+    """How far toward the goal the creature has come by the end, or by the time that it drops into a pit."""
+
+    needs: Collection[Need] = ()
+    forecast: Forecast = "distance"
+
+    def terms(self, trace: Trace, settings: ObjectiveSettings) -> Terms:
+        return {"distance": float(trace.progress[-1])}
+
+
+class Possession:
+    """Sims's score, from 0 to 2: 1 + (d2 - d1) / (d1 + d2), for the last distances to the first object's centre.
+
+    d1 is the creature's, and d2 the opponent's or, with none, the creature's own at the start.
+    """
+
+    needs: Collection[Need] = ()
+    forecast: Forecast = None
+
+    def terms(self, trace: Trace, settings: ObjectiveSettings) -> Terms:
+        if not trace.objects:
+            raise ValueError("it needs an object; add an [[objects]] table to the task")
+        prize = next(iter(trace.objects.values())).centre
+        own = trace.track.distance_to(prize)
+        other = trace.opponent.distance_to(prize)[-1] if trace.opponent else own[0]
+        return {"possession": float(2 * other / (own[-1] + other)) if own[-1] + other else 1.0}
 
 
 class Jump:
@@ -72,7 +100,9 @@ class FunctionObjective:
         return self.function(trace, settings)
 
 
-OBJECTIVES = Registry[Objective](__name__, "objective", {"travel": Travel(), "jump": Jump()})
+OBJECTIVES = Registry[Objective](
+    __name__, "objective", {"travel": Travel(), "distance": Distance(), "jump": Jump(), "possession": Possession()}
+)
 
 
 def check_needs(needs: object, seam: str, name: str) -> None:
@@ -90,7 +120,11 @@ def objective(name: str, *, needs: Collection[Need] = NEEDS, forecast: Forecast 
         foretold = getattr(made, "forecast", "nothing")
         if not (foretold is None or callable(foretold) or foretold in get_args(Quantity)):
             raise broken(
-                "objective", name, "forecast", f"is {foretold!r:.60}", "None, a function, 'progress' or 'height'"
+                "objective",
+                name,
+                "forecast",
+                f"is {foretold!r:.60}",
+                "None, a function, 'progress', 'distance' or 'height'",
             )
         return made
 

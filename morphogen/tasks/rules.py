@@ -4,6 +4,9 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from morphogen.creature.senses import OBJECT_SENSES, OPPONENT_SENSES
 from morphogen.physics.ground import Ground
 from morphogen.registry import Plugin, blamed_on
 from morphogen.seeds import Rng
@@ -59,6 +62,11 @@ class Rules:
         if self.task.objective.pitch_penalty:
             needs.add("parts")
         return needs
+
+    def company_senses(self, ground: Ground | None = None) -> tuple[str, ...]:
+        """Those that have something to sense: on that ground, or on any one of the task's."""
+        objects = self.task.objects or (ground or self.ground(np.random.default_rng(0))).objects
+        return OBJECT_SENSES * bool(objects) + OPPONENT_SENSES * self.task.is_contest
 
     def lasting(self, duration: float) -> "Rules":
         return replace(self, task=self.task.model_copy(update={"duration": duration}))

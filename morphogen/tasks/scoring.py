@@ -19,6 +19,8 @@ _PAY_AFTER_A_FALL = 0.05
 _DRAGGING_ERROR = 0.6
 # Progress counts in full if every point of the body makes this share of it. The rest may be a limb in mid-swing.
 _SHARE_FOR_EVERY_POINT = 0.5
+# An object that is further than this from every creature goes on by itself, in m.
+_WITHIN_REACH = 0.15
 # Pay declines from a task's bound to nothing at this many times it.
 _BUZZ_RANGE, _SKATE_RANGE, _STRENGTH_RANGE = 1.5, 2.0, 2.0
 
@@ -78,6 +80,7 @@ def _faults(trace: Trace, settings: ObjectiveSettings) -> tuple[dict[str, float]
     frequency = joint_frequency(trace.joint_angles)
     skating = min(max(trace.sliding_speed / trace.speed, 0.0), 1.0) if trace.speed > 0 else 0.0
     measures = {"joint_frequency": frequency, "skating": skating, "fell": float(trace.fell), **trace.reached}
+    measures |= _handling(trace) if trace.objects else {}
     shares_kept = {
         "buzz": _decline(frequency, settings.buzz, _BUZZ_RANGE),
         "skate": _decline(skating, settings.skate, _SKATE_RANGE),
@@ -90,6 +93,19 @@ def _faults(trace: Trace, settings: ObjectiveSettings) -> tuple[dict[str, float]
         errors = np.maximum(np.abs(pitch - settings.pitch).mean(axis=1), _DRAGGING_ERROR * dragging)
         shares_kept["posture"] = math.exp(-settings.pitch_penalty * errors.mean())
     return measures, shares_kept
+
+
+def _handling(trace: Trace) -> dict[str, float]:
+    """Of the first object: its speed over the ground at the start, and the share of its way that it went alone."""
+    track = next(iter(trace.objects.values()))
+    centre = track.centre
+    moves = np.linalg.norm(np.diff(centre[:, :2], axis=0), axis=1)
+    gaps = np.min([each.distance_to(centre) for each in (trace.track, trace.opponent) if each], axis=0)
+    alone = gaps[1:] > math.hypot(*track.body.parts[0].halves) + _WITHIN_REACH
+    return {
+        "object_launch": float(moves[:1].sum()) * CONTROL_HZ,
+        "object_flung": float(moves[alone].sum() / max(moves.sum(), _WITHIN_REACH)),
+    }
 
 
 def joint_frequency(angles: Floats) -> float:

@@ -1,4 +1,4 @@
-"""The state of an episode, as arrays that compiled code can change."""
+"""The state of one creature in an episode, as arrays that compiled code can change."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from morphogen.physics.engine import Readings
 STEPS_BETWEEN_SAMPLES = 6
 
 # How an episode stands.
-RUNNING, FINISHED, FELL, HOPELESS, NOT_A_NUMBER, RACING_JOINT, RACING_BODY = range(7)
+RUNNING, FINISHED, FELL, SUNK, HOPELESS, NOT_A_NUMBER, RACING_JOINT, RACING_BODY = range(8)
+NOBODY = -1
 
 COURSE = np.dtype(
     [
@@ -26,6 +27,11 @@ COURSE = np.dtype(
         ("forecast_by", "i8"),
         ("forecast", "f8"),
         ("upright", "f8"),  # the least height of the head's up axis
+        ("fell", "?"),
+        ("plays_on", "?"),  # whether the episode outlasts a fall
+        ("floor", "f8", 3),  # x and z of its normal; and its height, below which the creature is in a pit
+        ("object", "i8"),  # of all parts, the one that is sensed as such; or NOBODY
+        ("opponent", "i8"),
         ("slew", "f8"),  # the most that a target moves in a step
         ("phase", "f8"),
         ("frequency", "f8"),
@@ -45,7 +51,7 @@ PLAN = np.dtype(
     align=True,
 )
 SAMPLE = np.dtype([("time", "f8"), ("progress", "f8"), ("clearance", "f8"), ("centre", "f8", 3)])
-POSE = np.dtype([("touch", "?"), ("centre", "f8", 3), ("axis", "f8", 3)], align=True)
+POSE = np.dtype([("touch", "?"), ("centre", "f8", 3), ("axis", "f8", 3), ("across", "f8", 3)], align=True)
 MEMBER = np.dtype(
     [
         ("share", "f8"),  # of the body's mass
@@ -58,6 +64,9 @@ MEMBER = np.dtype(
 
 class State(NamedTuple):
     readings: Readings
+    """Of its own body."""
+    all_parts: Records
+    """Of every body in the scene."""
     course: Records
     """One record."""
     columns: Records
@@ -76,4 +85,4 @@ class State(NamedTuple):
     """By step and joint."""
     samples: Records
     poses: Records
-    """By sample and part; empty unless the objective needs them."""
+    """By sample and each of `all_parts`; empty unless the objective needs them."""

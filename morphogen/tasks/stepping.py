@@ -13,29 +13,46 @@ from morphogen.creature.geometry import Floats
 from morphogen.creature.network import think
 from morphogen.creature.senses import SPEED_SENSE_RANGE
 from morphogen.physics.engine import CLEARANCE, POSES, read, step
-from morphogen.tasks.goals import pursue
-from morphogen.tasks.state import FELL, FINISHED, HOPELESS, NOT_A_NUMBER, RACING_BODY, RACING_JOINT, RUNNING, State
+from morphogen.tasks.goals import approach, pursue
+from morphogen.tasks.state import (
+    FELL,
+    FINISHED,
+    HOPELESS,
+    NOBODY,
+    NOT_A_NUMBER,
+    RACING_BODY,
+    RACING_JOINT,
+    RUNNING,
+    SUNK,
+    State,
+)
 from morphogen.tasks.stopping import forecast
 
 # PyBullet holds joints at 100 rad/s, so a body that gets there has blown up.
 DIVERGED_JOINT_SPEED = 99.0
 DIVERGED_SPEED = 50.0
+_LEAST_DISTANCE = 1e-9
 _OVER, _SET_DOWN, _STEP, _STEP_AND_INSPECT = range(4)
 _FORWARD, _LEFT, _UP = range(3)
 
 
-def play(engine: Any, state: State, circuit: Circuit, steps: int) -> None:
-    """With an empty circuit, the commands are whatever the caller put into the state."""
+def play(engine: Any, states: tuple[State, ...], circuits: tuple[Circuit, ...], steps: int) -> None:
+    """A state and a circuit for each creature. With an empty circuit, the commands are those in the state."""
     for _ in range(steps):
-        order = _begin_step(state, circuit)
+        order = _STEP_AND_INSPECT
+        for index in range(len(states)):
+            order = min(order, _begin_step(states[index], circuits[index]))
         if order == _OVER:
             break
         if order != _SET_DOWN:
             step(engine, order == _STEP_AND_INSPECT)
-        wanted = _readings_due(state)
+        wanted = 0
+        for state in states:
+            wanted |= _readings_due(state)
         if wanted:
             read(engine, wanted)
-        _end_step(state)
+        for state in states:
+            _end_step(state)
 
 
 play_compiled = compiled(play)
@@ -68,7 +85,8 @@ def _readings_due(state: State) -> int:
         return 0
     if course["step"] < 0:
         return 0
-    if uprightness < course["upright"]:
+    course["fell"] |= uprightness < course["upright"]
+    if course["fell"] and not course["plays_on"]:
         course["status"] = FELL
     elif course["step"] == course["length"]:
         course["status"] = FINISHED
@@ -118,19 +136,42 @@ def _follow_centre(state: State) -> None:
         for index in range(len(parts)):
             centre[k] += state.members[index]["share"] * parts[index]["centre"][k]
     x, y, before = pursuit["direction"][0], pursuit["direction"][1], pursuit["progress"]
-    pursue(pursuit, state.bearings, time, centre, state.readings.whole[0]["head"][_FORWARD])
+    mover, forward = centre, state.readings.whole[0]["head"][_FORWARD]
+    if pursuit["by_object"]:
+        mover = state.all_parts[course["object"]]["centre"]
+    if pursuit["to_object"]:
+        approach(pursuit, time, centre, state.all_parts[course["object"]]["centre"])
+    else:
+        pursue(pursuit, state.bearings, time, mover, forward)
     if not _sampling(course):
         return
     # The ends of the parts are credited for just the moments for which the centre is.
     counts = time > 0 and (not pursuit["moves"] or pursuit["progress"] > before)
     _follow_ends(state, x * counts, y * counts)
     _keep_sample(state, time)
+    # A head that dives into a pit tilts as in a fall.
+    if not course["plays_on"] and _in_a_pit(course, parts[0]["centre"] if course["fell"] else centre):
+        course["status"], course["fell"] = SUNK, False
+    racing = _is_racing(centre, state.samples[0]["centre"], time)
+    if course["object"] != NOBODY:
+        for index in range(course["object"], len(state.all_parts)):
+            racing |= _is_racing(state.all_parts[index]["centre"], state.poses[0, index]["centre"], time)
+    if racing:
+        course["status"] = RACING_BODY
+
+
+@compiled_part
+def _in_a_pit(course: Any, point: Floats) -> bool:
+    floor = course["floor"]
+    return point[0] * floor[0] + point[2] * floor[1] < floor[2]  # type: ignore[no-any-return]
+
+
+@compiled_part
+def _is_racing(point: Floats, start: Floats, time: float) -> bool:
     squared_distance = 0.0
     for k in range(3):
-        gone = centre[k] - state.samples[0]["centre"][k]
-        squared_distance += gone * gone
-    if not math.sqrt(squared_distance) <= DIVERGED_SPEED * time:
-        course["status"] = RACING_BODY
+        squared_distance += (point[k] - start[k]) * (point[k] - start[k])
+    return not math.sqrt(squared_distance) <= DIVERGED_SPEED * time
 
 
 @compiled_part
@@ -148,7 +189,7 @@ def _follow_ends(state: State, x: float, y: float) -> None:
 
 @compiled_part
 def _keep_sample(state: State, time: float) -> None:
-    course, parts = state.course[0], state.readings.parts
+    course, parts = state.course[0], state.all_parts
     row = course["samples"]
     course["samples"] += 1
     sample = state.samples[row]
@@ -161,6 +202,7 @@ def _keep_sample(state: State, time: float) -> None:
         pose["touch"] = parts[index]["touch"] > 0
         for k in range(3):
             pose["centre"][k], pose["axis"][k] = parts[index]["centre"][k], parts[index]["axis"][k]
+            pose["across"][k] = parts[index]["across"][k]
 
 
 @compiled_part
@@ -179,6 +221,21 @@ def _sense(state: State) -> None:
         observation[column["speed"] + index] = readings.joints[index]["speed"] / SPEED_SENSE_RANGE
     for index in range(len(readings.parts)):
         observation[column["touch"] + index] = readings.parts[index]["touch"]
+    if course["object"] != NOBODY:
+        _sense_company(state, course["object"], column["object_ahead"])
+    if course["opponent"] != NOBODY:
+        _sense_company(state, course["opponent"], column["opponent_ahead"])
+
+
+@compiled_part
+def _sense_company(state: State, part: int, column: int) -> None:
+    """From that column on: how far ahead and to the left the part's direction points, and how near it is."""
+    head, here, there = state.readings.whole[0]["head"], state.course[0]["centre"], state.all_parts[part]["centre"]
+    x, y = there[0] - here[0], there[1] - here[1]
+    distance = max(math.sqrt(x * x + y * y), _LEAST_DISTANCE)
+    for axis in (_FORWARD, _LEFT):
+        state.observation[column + axis] = (head[axis, 0] * x + head[axis, 1] * y) / distance
+    state.observation[column + 2] = 1 / (1 + distance)
 
 
 @compiled_part

@@ -3,12 +3,12 @@
 from typing import Any
 
 from morphogen.compiler import compiled_part
-from morphogen.creature.brain import CONTROL_HZ
+from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP
 from morphogen.creature.geometry import Records
 from morphogen.tasks.objectives import Forecast
 from morphogen.tasks.state import STEPS_BETWEEN_SAMPLES
 
-NOTHING, BY_PACE, BY_SPEED, BY_HEIGHT = range(4)
+NOTHING, BY_PACE, BY_SPEED, BY_DISTANCE, BY_HEIGHT = range(5)
 
 # At each time in s, the share of the bar that a forecast by pace must reach. They are lenient: a gait with
 # long strides can take two seconds to get going, and the best children are often a little worse than their parents.
@@ -21,7 +21,7 @@ def forecast_method(forecast: Forecast, even_course: bool) -> int:
     """On an even floor and a straight course, a gait goes on at the pace that it has reached."""
     if forecast == "progress":
         return BY_PACE if even_course else BY_SPEED
-    return BY_HEIGHT if forecast == "height" else NOTHING
+    return BY_HEIGHT if forecast == "height" else BY_DISTANCE if forecast == "distance" else NOTHING
 
 
 def checkpoints(method: int, length: int) -> dict[int, float]:
@@ -51,4 +51,5 @@ def forecast(course: Any, samples: Records) -> float:
     if course["forecast_by"] == BY_SPEED:
         return min(speed, pace)
     gone: float = course["step"] / course["length"]
-    return gone * speed + (1 - gone) * pace
+    mean_speed = gone * speed + (1 - gone) * pace
+    return mean_speed * course["length"] * CONTROL_STEP if course["forecast_by"] == BY_DISTANCE else mean_speed

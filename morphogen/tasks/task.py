@@ -5,17 +5,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from morphogen.arguments import checked
 from morphogen.bundled import bundled
 from morphogen.creature.part import Name
 from morphogen.errors import InputError, suggest
 from morphogen.files import PathLike, as_path, check_format, read_toml
+from morphogen.physics.objects import MAX_OBJECTS, Movable
+from morphogen.physics.settings import GRAVITY
 from morphogen.schema import AnyCase, Ascending, Settings, from_data, merge, to_data
 
 TASK_FORMAT = 1
-DEFAULT_TASK = "flat"
+DEFAULT_TASK, DEFAULT_CONTEST = "flat", "cube"
 _Friction = Annotated[float, Field(ge=0, le=10)]
 _Kind = Annotated[Name, AnyCase]
 _Options = dict[Name, bool | int | float | str]
@@ -26,15 +28,17 @@ class Terrain(Settings):
     """The ground, or the water."""
 
     kind: _Kind = "plane"
-    """`plane`, `rough`, `stairs`, `water`, or the name of a terrain of your own."""
+    """`plane`, `rough`, `stairs`, `pits`, `water`, or the name of a terrain of your own."""
     friction: Annotated[tuple[_Friction, _Friction], Ascending] = (0.7, 1.1)
     """Range from which each trial draws its coefficient of friction."""
     slope: float = Field(default=0.0, ge=-1.2, le=1.2)
-    """Angle at which a plane, rough ground or stairs rise toward the goal, in rad."""
+    """Angle at which the floor rises toward the goal, in rad."""
     height: float = Field(default=0.08, gt=0, le=2)
-    """Of the highest block of rough ground, or of one stair, in m."""
+    """Of the highest block of rough ground, or of one stair; or the depth of a pit, in m."""
     spacing: float = Field(default=0.4, ge=0.15, le=100)
-    """Depth of a row of blocks or of one stair, in m."""
+    """Depth of a row of blocks or of one stair, or length of the floor between two pits, in m."""
+    widening: float = Field(default=0.05, ge=0.001, le=10)
+    """Width of the first pit, and by how much each is wider than the last, in m."""
     density: float = Field(default=1000.0, ge=0, le=30_000)
     """Of the water, in kg/m3; 0 is a vacuum."""
     options: _Options = Field(default_factory=dict)
@@ -44,14 +48,16 @@ class Terrain(Settings):
 class Goal(Settings):
     """Where the creature should go. It senses the direction."""
 
-    kind: Annotated[Literal["ahead", "target"], AnyCase] = "ahead"
-    """`ahead` is a fixed direction; `target` is a point that moves to the left and to the right in turn."""
+    kind: Annotated[Literal["ahead", "target", "object"], AnyCase] = "ahead"
+    """`ahead` is a fixed direction; `target` moves to the left and to the right in turn; `object` is the first one."""
+    mover: Annotated[Literal["creature", "object"], AnyCase] = "creature"
+    """What has to get there: the `creature`, or the first `object`."""
     distance: float = Field(default=3.0, gt=0, le=1000)
     """At which the target appears, in m."""
     bearing: Annotated[tuple[_Bearing, _Bearing], Ascending] = (0.8, 1.3)
     """Range of angles from the creature's heading at which the target appears, in rad."""
     reach: float = Field(default=0.5, gt=0, le=1000)
-    """Distance from the centre of mass at which the target is reached and moves on, in m."""
+    """Distance from the mover's centre at which the target is reached and moves on, in m."""
     patience: float = Field(default=5.0, ge=0.1, le=3600)
     """Time after which a target moves on although it was not reached, in s."""
 
@@ -59,21 +65,35 @@ class Goal(Settings):
     def moves(self) -> bool:
         return self.kind == "target"
 
+    @property
+    def needs_object(self) -> bool:
+        return "object" in (self.kind, self.mover)
+
+    @model_validator(mode="after")
+    def _two_things(self) -> "Goal":
+        if self.kind == self.mover:
+            raise ValueError("the object cannot be brought to itself; change kind or mover")
+        return self
+
 
 class Start(Settings):
-    """How the start varies between trials."""
+    """Where creatures start, and how that varies between trials."""
 
     heading: float = Field(default=0.3, ge=0, le=3.1416)
     """Largest angle between the body and the way to the goal, in rad."""
     posture: float = Field(default=0.05, ge=0, le=1)
     """Largest offset of a joint from rest while the body settles, as a share of its limit."""
+    opponent: float | None = Field(default=None, ge=-50, le=50, examples=[3.0])
+    """Makes the task a contest: the distance from the start line to the opponent's, which faces it, in m."""
+    slant: float = Field(default=0.0, ge=0, le=10)
+    """Each point of a body starts behind its line by this many times its height, so that toppling gains nothing."""
 
 
 class ObjectiveSettings(Settings):
     """What earns fitness."""
 
     kind: _Kind = "travel"
-    """`travel` for sustained speed toward the goal, `jump` for height, or the name of an objective of your own."""
+    """`travel` pays for sustained speed; `distance`, `jump` or `possession`; or an objective of your own."""
     energy: float = Field(default=0.0, ge=0, le=1e6)
     """Fitness charged for each W/kg of mean motor power."""
     pitch: float = Field(default=0.0, ge=-1.5, le=1.5)
@@ -103,10 +123,18 @@ class Task(Settings):
     """Scored time, after settling, in s."""
     settle: float = Field(default=0.5, ge=0, le=60)
     """Time for which the joints hold still before scoring starts, in s."""
+    gravity: float = Field(default=GRAVITY, ge=0, le=100)
+    """In m/s2. A body in water is weightless."""
+    objects: tuple[Movable, ...] = Field(default=(), max_length=MAX_OBJECTS)
+    """Things that can be moved, each a table with the keys of [an object](#objects). Creatures sense the first."""
     terrain: Terrain = Terrain()
     goal: Goal = Goal()
     start: Start = Start()
     objective: ObjectiveSettings = ObjectiveSettings()
+
+    @property
+    def is_contest(self) -> bool:
+        return self.start.opponent is not None
 
 
 TaskLike = Task | PathLike

@@ -14,6 +14,7 @@ _HALF_WIDTH = 100.0
 _ROUGH_CUTS = 5
 _ROUGH_LANE = 2.5
 _CLEAR_START = 0.05
+_FLOOR_BETWEEN_PITS = (0.75, 1.25)
 
 TerrainFunction = Callable[[Terrain, float, Rng], Ground]
 
@@ -39,6 +40,17 @@ def stairs(terrain: Terrain, length: float, rng: Rng) -> Ground:
     return Ground(tuple(blocks), terrain.slope)
 
 
+def pits(terrain: Terrain, length: float, rng: Rng) -> Ground:
+    """Each is wider than the last. The floor between them varies in length, so that no one stride fits it."""
+    edges: list[tuple[float, float]] = []
+    far = 0.0
+    while far < length:
+        near = far + terrain.spacing * rng.uniform(*_FLOOR_BETWEEN_PITS)
+        far = near + terrain.widening * (len(edges) + 1)
+        edges.append((near, far))
+    return Ground(slope=terrain.slope, pits=tuple(edges), depth=terrain.height)
+
+
 def water(terrain: Terrain, length: float, rng: Rng) -> Ground:
     return Ground(fluid=terrain.density)
 
@@ -49,7 +61,7 @@ def _rows(terrain: Terrain, length: float, rng: Rng) -> list[tuple[float, float]
 
 
 TERRAINS = Registry[TerrainFunction](
-    __name__, "terrain", {"plane": plane, "rough": rough, "stairs": stairs, "water": water}
+    __name__, "terrain", {"plane": plane, "rough": rough, "stairs": stairs, "pits": pits, "water": water}
 )
 
 

@@ -10,7 +10,7 @@ from morphogen.arguments import checked
 from morphogen.creature.body import Body
 from morphogen.creature.brain import CONTROL_STEP, NO_NEURON, circuit_of
 from morphogen.creature.robot import Robot, robot_json
-from morphogen.creature.senses import SPEED_SENSE_RANGE, observation_names
+from morphogen.creature.senses import COMPANY_SENSES, SPEED_SENSE_RANGE, observation_names
 from morphogen.creature.urdf import joint_name, to_urdf
 from morphogen.errors import InputError
 from morphogen.files import PathLike, as_path, check_suffix
@@ -92,7 +92,11 @@ def _refuse_to_orphan_a_model(path: Path, weights_path: Path, weights: str) -> N
 def _controller_json(robot: Robot, body: Body) -> str:
     """All that another program needs to run the network; see docs/export.md."""
     physics, circuit = physics_of(robot), circuit_of(body, robot.controller)
-    links = circuit.links.tolist()
+    company = any(link.source in COMPANY_SENSES for link in robot.controller.connections)
+    inputs = observation_names(body, company)
+    # In the circuit, the neurons come after all senses, listed or not.
+    unlisted = 0 if company else len(COMPANY_SENSES)
+    links = [(row, column - unlisted * (column >= len(inputs)), *rest) for row, column, *rest in circuit.links.tolist()]
     document = {
         "format": CONTROLLER_FORMAT,
         "joints": [joint_name(hinge.part.name, hinge.mark) for hinge in body.hinges],
@@ -102,7 +106,7 @@ def _controller_json(robot: Robot, body: Body) -> str:
         "servo_time": physics.servo_time,
         "step": CONTROL_STEP,
         "frequency": robot.controller.frequency,
-        "inputs": observation_names(body),
+        "inputs": inputs,
         "neurons": [neuron.name for neuron in robot.controller.neurons],
         "bias": circuit.neurons["bias"].tolist(),
         "rate": circuit.neurons["rate"].tolist(),

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 from morphogen.arguments import checked
@@ -13,7 +12,7 @@ from morphogen.creature.robot import Creature, Robot, robot_json
 from morphogen.errors import InputError
 from morphogen.evaluation.course import Course, Courses
 from morphogen.evaluation.evaluator import Evaluator
-from morphogen.evaluation.finals import Measurement, measure, win_finals
+from morphogen.evaluation.finals import Measurement, measure, run_courses, win_finals
 from morphogen.evaluation.learning import Tuner, with_turns
 from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.evaluation.outcome import mean_score, refusal
@@ -118,7 +117,11 @@ def _experiment_for(robot: Robot, task: TaskLike | None, settings: Mapping[str, 
 
 def _stages(given: Creature, experiment: Experiment, budget: int, evaluator: Evaluator) -> tuple[list[Creature], int]:
     """The mean of the search at a few evenly spaced times, and the trials that it took."""
-    creature, courses, frequencies = wired(given), experiment.courses(), experiment.encoding.frequency
+    creature, courses, frequencies = (
+        wired(given, experiment.company()),
+        experiment.courses(),
+        experiment.encoding.frequency,
+    )
     rng, spent = random_stream(experiment.seed, Stream.LEARNING), 0
     if not any(link.weight for link in given.controller.connections) and budget > _GAITS_RETRIED * _RETRIALS * 2:
         gaits = [random_gait(given.body, frequencies, rng) for _ in range(int(_SHARE_FOR_A_GAIT * budget))]
@@ -152,9 +155,8 @@ def _best(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator)
 
 
 def _course(courses: Courses, number: int) -> Course:
-    return courses.screened(Stream.TRAINING, number) if courses.selection.screen else courses.in_full(number)
+    return courses.training(courses.selection.screen, number)
 
 
 def _scores(entries: Sequence[tuple[Creature, Course]], evaluator: Evaluator) -> Iterator[float | None]:
-    outcomes = evaluator.run(job for creature, course in entries for job in course.jobs(creature))
-    return (course.outcome(list(islice(outcomes, len(course.conditions)))).fitness for _, course in entries)
+    return (outcome.fitness for outcome in run_courses(entries, evaluator))

@@ -16,7 +16,7 @@ from tests.support import needs, script
 def test_the_engine_uses_our_inertia(engine):
     body = with_arm(1.0)
     engine.build(mg.Scene(body, mg.Ground()), Physics())
-    mass, _, inertia, *_ = pybullet.getDynamicsInfo(engine.robot, 0, engine.client)
+    mass, _, inertia, *_ = pybullet.getDynamicsInfo(engine.bodies[0].robot, 0, engine.client)
     assert (mass, *inertia) == pytest.approx(body.parts[1].mass_and_inertia(500))
 
 

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from morphogen.creature.robot import Creature, Inviable
+from morphogen.creature.senses import lateral
 from morphogen.encodings.developmental.anatomy import Organ, grow_body
 from morphogen.encodings.developmental.condition import PLACES
 from morphogen.encodings.developmental.copying import Copier
@@ -20,6 +21,7 @@ from morphogen.encodings.developmental.genes import (
     Genome,
     Limb,
     Segment,
+    Sense,
     Synapse,
     markings_of,
     with_traits,
@@ -95,18 +97,25 @@ def _is_perturbed(event: Mutation) -> bool:
 
 class DevelopmentalEncoding:
     genome_type: Any = CheckedGenome
-    reads: tuple[str, ...] = ("mutation", "founders")
+    reads: tuple[str, ...] = ("mutation", "founders", "company")
 
-    def __init__(self, settings: EncodingSettings, mutation: MutationSettings, founders: FounderSettings) -> None:
-        self.settings, self.rates, self.founders = settings, mutation, founders
+    def __init__(
+        self,
+        settings: EncodingSettings,
+        mutation: MutationSettings,
+        founders: FounderSettings,
+        company: Sequence[Sense] = (),
+    ) -> None:
+        """`company` are the senses for the objects and opponents that the run's tasks have."""
+        self.settings, self.rates, self.founders, self.company = settings, mutation, founders, company
         self.max_genes = settings.max_genes
         self.ranges = trait_ranges(settings)
         own = founders.segments[1] * (1 + 2 * founders.limb_parts[1]) - 1 if founders.gene_for_each_part else 0
-        if (genes := FOUNDER_GENES + own + founders.random_genes) > settings.max_genes:
+        if (genes := FOUNDER_GENES + len(lateral(company)) + own + founders.random_genes) > settings.max_genes:
             raise InputError(f"founders: they would have {genes} genes; raise encoding.max_genes")
 
     def found(self, markings: Markings, rng: Rng) -> Genome:
-        return founder(self.founders, self.ranges, markings, rng)
+        return founder(self.founders, self.ranges, markings, rng, company=self.company)
 
     def develop(self, genome: Genome) -> Creature | Inviable:
         return develop(genome, self.settings)
@@ -196,7 +205,9 @@ class DevelopmentalEncoding:
     def _connect(self, draft: Draft) -> Event:
         if not self._has_room(draft, 1):
             return None
-        return connect(draft.genome, pick(draft.expressed, draft.rng).condition, draft.markings, draft.rng)
+        return connect(
+            draft.genome, pick(draft.expressed, draft.rng).condition, draft.markings, draft.rng, self.company
+        )
 
     def _add_neuron(self, draft: Draft) -> Event:
         if not (self._has_room(draft, GENES_FOR_A_NEURON) and (synapses := draft.expressed_as(Synapse))):

@@ -1,13 +1,13 @@
 """Minimal genomes for the first generation, and random genes."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, get_args
 
 from morphogen.creature.controller import RHYTHM
-from morphogen.creature.senses import HEAD_SENSES
+from morphogen.creature.senses import HEAD_SENSES, lateral
 from morphogen.encodings.developmental.condition import EVERYWHERE, MAX_DEPTH, PLACES, Condition, places
 from morphogen.encodings.developmental.genes import (
     MOTOR_SLOT,
@@ -16,6 +16,7 @@ from morphogen.encodings.developmental.genes import (
     Gene,
     Genome,
     Limb,
+    OwnSense,
     Relation,
     Rhythm,
     Segment,
@@ -36,11 +37,16 @@ _SHARE_MODULATING = 0.4
 
 
 def founder(
-    settings: FounderSettings, ranges: Ranges, markings: Markings, rng: Rng, kinds: Collection[str] = ()
+    settings: FounderSettings,
+    ranges: Ranges,
+    markings: Markings,
+    rng: Rng,
+    kinds: Collection[str] = (),
+    company: Sequence[Sense] = (),
 ) -> Genome:
     """Six genes: a segment, a limb part, a rhythm, a motor neuron, and its links from the rhythm and from the goal.
 
-    With `kinds`, only genes of those kinds are kept.
+    It also steers by each lateral sense of its `company`. With `kinds`, only genes of those kinds are kept.
     """
     segments = int(rng.integers(*settings.segments, endpoint=True))
     depth = int(rng.integers(*settings.limb_parts, endpoint=True))
@@ -63,6 +69,11 @@ def founder(
         # It makes the strides of one side longer than those of the other.
         "steering": (Condition(depth=limbs), likely(Synapse("self", "goal_left", MOTOR_SLOT, 0, modulates=True))),
     }
+    for sense in lateral(company):
+        genes[f"steering by {sense}"] = (
+            genes["steering"][0],
+            likely(Synapse("self", sense, MOTOR_SLOT, 0, modulates=True)),
+        )
     if settings.gene_for_each_part:
         models, genes["segment"] = dict(genes), (Condition(places("trunk", 0)), genes["segment"][1])
         for index, step in product(range(segments), range(depth + 1)):
@@ -117,12 +128,12 @@ def random_effect(like: Gene, genome: Genome, ranges: Ranges, rng: Rng) -> Effec
             return random_synapse(genome, traits["weight"], rng)
 
 
-def random_synapse(genome: Genome, weight: float, rng: Rng) -> Synapse:
+def random_synapse(genome: Genome, weight: float, rng: Rng, company: Sequence[Sense] = ()) -> Synapse:
     slots = _slots(genome)
-    sources: list[Sense | int] = [*get_args(Sense), *slots]
+    sources: list[Sense | int] = [*get_args(OwnSense), *company, *slots]
     source = pick(sources, rng)
     relations: tuple[Relation, ...] = get_args(Relation)
-    local = source != RHYTHM and source not in HEAD_SENSES
+    local = source != RHYTHM and source not in (*HEAD_SENSES, *company)
     relation = pick(relations, rng) if local and rng.random() < _SHARE_FROM_RELATIVES else "self"
     phase = rng.uniform(-math.pi, math.pi) if source == RHYTHM else 0.0
     return Synapse(relation, source, pick(slots, rng), weight, phase, rng.random() < _SHARE_MODULATING)

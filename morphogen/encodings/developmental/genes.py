@@ -18,7 +18,9 @@ MAX_PAIRS = 2
 Slot = Annotated[int, Field(ge=SECOND_MOTOR_SLOT, lt=2**53)]
 """A neuron's place in the circuit of a part: 0 or -1 for a motor, else the marking that founded it."""
 Relation = Literal["self", "parent", "child", "mirror", "ahead", "behind"]
-Sense = Literal["rhythm", "angle", "speed", "touch", "pitch", "roll", "goal_ahead", "goal_left"]
+OwnSense = Literal["rhythm", "angle", "speed", "touch", "pitch", "roll", "goal_ahead", "goal_left"]
+CompanySense = Literal["object_ahead", "object_left", "object_near", "opponent_ahead", "opponent_left", "opponent_near"]
+Sense = Literal[OwnSense, CompanySense]
 JointKind = Literal["hinge", "two_axis", "rigid"]
 _Number = Annotated[float, Field(ge=-1000, le=1000)]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from morphogen.encodings.developmental.condition import Condition
 from morphogen.encodings.developmental.founders import random_condition, random_effect, random_synapse
-from morphogen.encodings.developmental.genes import Cell, Gene, Genome, Synapse, markings_of, role, with_genes
+from morphogen.encodings.developmental.genes import Cell, Gene, Genome, Sense, Synapse, markings_of, role, with_genes
 from morphogen.encodings.developmental.ties import without
 from morphogen.encodings.developmental.traits import Ranges
 from morphogen.neat.encoding import Mutation
@@ -28,9 +28,11 @@ def add_random(genome: Genome, ranges: Ranges, markings: Markings, rng: Rng) -> 
     return with_genes(genome, gene), Mutation("add_random", (gene.marking,))
 
 
-def connect(genome: Genome, where: Condition, markings: Markings, rng: Rng) -> tuple[Genome, Mutation]:
+def connect(
+    genome: Genome, where: Condition, markings: Markings, rng: Rng, company: Sequence[Sense] = ()
+) -> tuple[Genome, Mutation]:
     """Add a weak connection to every part in which `where` holds."""
-    synapse = random_synapse(genome, rng.normal(0, NEW_WEIGHT_DEVIATION), rng)
+    synapse = random_synapse(genome, rng.normal(0, NEW_WEIGHT_DEVIATION), rng, company)
     gene = Gene(markings.issue(("connect", where, role(synapse)), markings_of(genome)), where, synapse)
     return with_genes(genome, gene), Mutation("connect", (gene.marking,))
 

@@ -12,7 +12,7 @@ from morphogen.creature.controller import (
     Controller,
     Neuron,
 )
-from morphogen.creature.senses import HEAD_SENSES, signal_name
+from morphogen.creature.senses import COMPANY_SENSES, HEAD_SENSES, SENSES, lateral, signal_name
 from morphogen.encodings.developmental.anatomy import Organ
 from morphogen.encodings.developmental.condition import MIDLINE
 from morphogen.encodings.developmental.expression import Expression
@@ -21,7 +21,7 @@ from morphogen.encodings.developmental.traits import trait_ranges
 from morphogen.encodings.settings import EncodingSettings
 
 # The right side reads these senses with the opposite sign, so both sides obey one rule.
-_LATERAL_SENSES = ("roll", "goal_left")
+_LATERAL_SENSES = ("roll", *lateral(SENSES))
 
 
 def grow_controller(organs: Sequence[Organ], expression: Expression, settings: EncodingSettings) -> Controller:
@@ -86,7 +86,7 @@ def _sources(synapse: Synapse, relatives: list[Organ], neurons: dict[str, Neuron
     source = synapse.source
     if isinstance(source, int):
         return [name for organ in relatives if (name := _neuron_name(organ, source)) in neurons]
-    if source == RHYTHM or source in HEAD_SENSES:
+    if source == RHYTHM or source in HEAD_SENSES or source in COMPANY_SENSES:
         return [source]
     return [signal_name(organ.part.name, source) for organ in relatives if _axes(organ) or source == "touch"]
 

@@ -82,7 +82,7 @@ def save_appraisals(database: Connection, appraisals: Mapping[int, Appraisal]) -
 
 
 def load_elites(database: Connection) -> list[dict[str, Any]]:
-    """The fittest first. Until the run ends, their figures are the search's estimates."""
+    """The fittest first, or the most dominant. Until the run ends, their figures are the search's estimates."""
     elites = []
     for row in database.execute("SELECT * FROM elites ORDER BY held_out_fitness DESC, fitness DESC, individual"):
         descriptors = json.loads(row["descriptors"])
@@ -95,4 +95,4 @@ def load_elites(database: Connection) -> list[dict[str, Any]]:
                 "estimated": {"fitness": row["fitness"], "descriptors": descriptors, "trials": row["trials"]},
             }
         )
-    return elites
+    return sorted(elites, key=lambda elite: -elite["descriptors"].get("dominance", 0))

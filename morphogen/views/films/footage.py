@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from morphogen.creature.body import Body
 from morphogen.creature.brain import CONTROL_HZ
@@ -19,15 +18,12 @@ from morphogen.evaluation.outcome import Conditions, Job, refusal
 from morphogen.genetics.ancestry import Ancestor
 from morphogen.progress import tracked
 from morphogen.runs.heredity import creature_of
-from morphogen.views.films.scene import Scene, portrait, posed, span_of
+from morphogen.views.films.scene import Scene, framing, portrait, scenes_of, span_of
 
 STILLS = 6
 _STEPS_BETWEEN_STILLS = 3
 _TRIES_TO_STAY_UP = 4
 _STEPS_TO_GROW = 24
-_SPAN_WITH_TARGET = 3.0
-_PULL_OF_THE_TARGET = 0.4
-_POSES = ("part_centres", "part_axes", "part_widths")
 SECONDS_FOR_AN_ANCESTOR = 3.0
 _SMOOTHING_STEPS = CONTROL_HZ // 2 + 1
 
@@ -61,27 +57,21 @@ def record_upright(robot: Robot, conditions: Conditions) -> tuple[int, Mapping[s
 
 
 def episode_film(body: Body, trajectory: Mapping[str, Floats], caption: str = "", span: float | None = None) -> Film:
-    span, focus, targets = span or span_of(body), trajectory["centre_of_mass"], trajectory.get("target")
-    if targets is not None:
-        span, focus = max(span, _SPAN_WITH_TARGET), focus + _PULL_OF_THE_TARGET * (targets - focus)
     # A camera that bobbed with the body would hide the gait.
-    padded = np.pad(focus, ((_SMOOTHING_STEPS // 2, (_SMOOTHING_STEPS - 1) // 2), (0, 0)), mode="edge")
-    focus = sliding_window_view(padded, _SMOOTHING_STEPS, axis=0).mean(axis=-1)
-    scenes = [
-        Scene(
-            *posed(body, *pose),
-            focus[step],
-            span,
-            blocks=trajectory["blocks"],
-            slope=float(trajectory["slope"]),
-            water=bool(trajectory["water"]),
-            target=None if targets is None else targets[step],
-            caption=caption,
-        )
-        for step, pose in enumerate(zip(*(trajectory[name] for name in _POSES), strict=True))
-    ]
+    focus, spans = map(_smoothed, framing(trajectory, span or span_of(body)))
+    scenes = scenes_of(body, trajectory, focus, spans, caption)
+    if "other_sizes" in trajectory or "level" in trajectory:
+        # What happens among objects or pits takes the whole episode, and not one stride.
+        return Film(scenes, np.linspace(0, len(scenes) - 1, STILLS).astype(int).tolist())
     first = max(len(scenes) // 2 - STILLS * _STEPS_BETWEEN_STILLS // 2, 0)
     return Film(scenes, range(first, len(scenes), _STEPS_BETWEEN_STILLS)[:STILLS])
+
+
+def _smoothed(rows: Floats) -> Floats:
+    places = np.clip(
+        np.arange(len(rows))[:, None] + np.arange(_SMOOTHING_STEPS) - _SMOOTHING_STEPS // 2, 0, len(rows) - 1
+    )
+    return np.asarray(rows[places].mean(axis=1))
 
 
 def growth_film(body: Body) -> Film:
@@ -115,6 +105,7 @@ def lineage_clips(ancestors: Sequence[Ancestor], conditions: Conditions) -> list
         span = math.sqrt(widest * span_of(body))
         scenes = episode_film(body, record_upright(ancestor.robot, conditions)[1], ancestor.caption, span).scenes
         colours, genes = ancestor_colours(ancestor), ancestor.gene_colours()
+        colours = np.concatenate([colours, scenes[0].colours[len(colours) :]])
         clips.append([replace(scene, colours=colours, genes=genes) for scene in scenes])
     return clips
 

@@ -15,7 +15,7 @@ from morphogen.files import PathLike, as_path, check_suffix
 from morphogen.genetics.ancestry import ancestors
 from morphogen.outputs import PNG, Kind, writing
 from morphogen.progress import tracked
-from morphogen.runs.lookup import RobotLike, as_run, conditions_for, load_robot
+from morphogen.runs.lookup import RobotLike, as_run, conditions_to_show, load_robot
 from morphogen.schema import merge
 from morphogen.tasks.task import TaskLike
 from morphogen.views.films.encode import gif_bytes, mp4_bytes, png_bytes, sheet
@@ -46,6 +46,7 @@ def render(
     *,
     film: Subject = "episode",
     size: tuple[int, int] = (640, 480),
+    opponent: RobotLike | None = None,
     generation: int | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
@@ -56,7 +57,7 @@ def render(
     """Write an `.mp4`, a `.gif`, or a `.png` strip whose frames each have that `size`.
 
     `film` is the first trial of the task, the body growing or, for a run, the champion's lineage.
-    In a trial, `policy` takes the controller's place.
+    In a trial, `policy` takes the controller's place. In a contest it meets `opponent`, by default itself.
     By default no workers are used, as sending a frame takes as long as drawing it.
     """
     path, (width, height) = as_path(out), size
@@ -69,7 +70,7 @@ def render(
         loaded = load_robot(robot, generation)
         if film == "lineage":
             settings = merge({"task": {"duration": SECONDS_FOR_AN_ANCESTOR}}, settings or {})
-        conditions = conditions_for(loaded, task, settings, seed)
+        conditions = conditions_to_show(loaded, task, settings, seed, opponent)
         outputs.claim(path, _KINDS[suffix])
         if film == "lineage":
             footage = lineage_film(ancestors(as_run(robot), generation), conditions)

@@ -15,7 +15,7 @@ TARGET_CAPSULES = ((0.0, 0.34, 0.015), (0.45, 0.45, 0.11))
 """The heights of both ends, and the radius, of a pole and of the ball on it."""
 
 _AIR, _WATER = (0.97, 0.975, 0.985), (0.55, 0.78, 0.88)
-_FLOOR, _SEABED = (0.93, 0.93, 0.92), (0.55, 0.76, 0.76)
+_FLOOR, _SEABED, _PIT = (0.93, 0.93, 0.92), (0.55, 0.76, 0.76), (0.35, 0.33, 0.3)
 
 
 def haze_colour(scene: Scene) -> Colour:
@@ -23,4 +23,4 @@ def haze_colour(scene: Scene) -> Colour:
 
 
 def floor_colour(scene: Scene) -> Colour:
-    return _SEABED if scene.water else _FLOOR
+    return _SEABED if scene.water else _PIT if scene.level else _FLOOR

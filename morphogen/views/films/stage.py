@@ -48,7 +48,7 @@ def stage_for(scene: Scene, camera: Camera) -> Stage:
     floor = np.zeros(1, FACE)
     floor["plane"] = camera.axes[:, 2] / (level - camera.eye[2])
     floor["colour"] = scenery.floor_colour(scene)
-    faces = _joined(floor, _block_faces(scene.blocks, camera, setting.horizon)) if len(scene.blocks) else floor
+    faces = _joined(floor, _block_faces(scene, camera, setting.horizon)) if len(scene.blocks) else floor
 
     ends = np.stack([scene.starts, scene.ends], axis=1) @ camera.to_floor.T
     widths = scene.widths @ camera.to_floor.T
@@ -165,15 +165,16 @@ def _shadows(ends: Floats, radii: Floats, ground_heights: tuple[float, float], b
     return shadows
 
 
-def _block_faces(blocks: Floats, camera: Camera, horizon: float) -> Table:
+def _block_faces(scene: Scene, camera: Camera, horizon: float) -> Table:
     """The faces that are turned to the eye, from far to near."""
-    x0, x1, y0, y1, heights = blocks.T
-    lows = np.column_stack([x0, y0, np.zeros_like(heights)])
+    x0, x1, y0, y1, heights = scene.blocks.T
+    on_top = heights > scene.level
+    lows = np.column_stack([x0, y0, scene.level * on_top])
     highs = np.column_stack([x1, y1, heights])
     to_blocks = camera.eye.clip(lows, highs) - camera.eye
     x_gaps, y_gaps, _ = np.abs(to_blocks).T
     # Blocks stand in rows across x, so this order paints each over those that it hides.
-    order = np.lexsort((-y_gaps, -x_gaps))
+    order = np.lexsort((-y_gaps, -x_gaps, on_top))
     order = order[np.hypot(x_gaps, y_gaps)[order] < horizon]
 
     # A block shows a face across each axis on which the eye is beyond its ends.

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from morphogen.creature.brain import CONTROL_HZ
 from morphogen.creature.robot import Robot
-from morphogen.runs.lookup import conditions_for
+from morphogen.runs.lookup import conditions_for, conditions_to_show
 from morphogen.views.films import camera, scenery
 from morphogen.views.films.footage import episode_film, record_upright
 from morphogen.views.films.scene import Scene
@@ -22,7 +22,7 @@ _LONGEST_CLIP = 20.0
 def motion(robot: Robot) -> dict[str, Any]:
     """What the player's script needs to show one robot."""
     duration = conditions_for(robot, None, None).rules.task.duration
-    clip = conditions_for(robot, None, {"task.duration": min(duration, _LONGEST_CLIP)})
+    clip = conditions_to_show(robot, None, {"task.duration": min(duration, _LONGEST_CLIP)})
     trial, trajectory = record_upright(robot, clip)
     return {"trial": trial} | motion_of([episode_film(robot.body, trajectory).scenes])
 
@@ -61,7 +61,7 @@ def motion_of(clips: Sequence[Sequence[Scene]]) -> dict[str, Any]:
         "clips": [
             {
                 "caption": clip[0].caption,
-                "zoom": clip[0].span / first.span,
+                "level": clip[0].level,
                 "blocks": rounded(clip[0].blocks),
                 "radii": rounded(clip[0].radii),
                 "colours": in_bytes(clip[0].colours),
@@ -71,6 +71,7 @@ def motion_of(clips: Sequence[Sequence[Scene]]) -> dict[str, Any]:
         "frames": [
             {
                 "clip": number,
+                "zoom": rounded(scene.span / first.span),
                 "parts": rounded(np.stack([scene.starts, scene.ends], axis=1)),
                 "widths": {box: rounded(scene.widths[box]) for box in np.flatnonzero(scene.widths.any(1)).tolist()},
                 "focus": rounded(scene.focus),

@@ -13,7 +13,7 @@ from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.worker import Worker, WorkerLost
 from morphogen.runs.heredity import creature_of
-from morphogen.runs.lookup import RobotLike, as_run, conditions_for, label_of, load_robot
+from morphogen.runs.lookup import RobotLike, as_run, conditions_to_show, label_of, load_robot
 from morphogen.tasks.task import TaskLike
 from morphogen.views.window.playback import Interrupted, Playback
 from morphogen.views.window.window import EngineError, Window
@@ -24,6 +24,7 @@ def replay(
     robot: RobotLike,
     task: TaskLike | None = None,
     *,
+    opponent: RobotLike | None = None,
     generation: int | None = None,
     species: bool = False,
     seed: int = 0,
@@ -35,14 +36,15 @@ def replay(
     """Play trial after trial until the window closes. The rows are those that `evaluate` gives.
 
     Of a run, `generation` plays the best at that time, and `species` the best of each in turn.
-    `policy` takes the controller's place.
+    `policy` takes the controller's place. In a contest it meets `opponent`, by default itself,
+    and a row is that of the first bout of `contest`.
     """
     label = label_of(robot)
     if species:
         cast = {f"{label} species {key}": best for key, best in as_run(robot).species_best(generation).items()}
     else:
         cast = {label: load_robot(robot, generation)}
-    programme = [(name, each, conditions_for(each, task, settings, seed)) for name, each in cast.items()]
+    programme = [(name, each, conditions_to_show(each, task, settings, seed, opponent)) for name, each in cast.items()]
     for name, each in cast.items():
         if refused := refusal(each.body):
             raise InputError(f"{name}: {refused.reason}; move them apart")

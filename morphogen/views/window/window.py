@@ -1,15 +1,18 @@
 """The PyBullet window. It only mirrors an episode, so it suits any engine and changes no score."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from morphogen.creature.colours import colour_of
+from morphogen.creature.body import Body
+from morphogen.creature.colours import OBJECT, OPPONENT, Colour, colour_of
 from morphogen.creature.geometry import Floats, Vector, add
 from morphogen.creature.urdf import link_numbers
 from morphogen.physics.bullet_scene import add_body, add_ground, head_to_body
 from morphogen.physics.native import pybullet, silenced
+from morphogen.physics.scene import Pose
 from morphogen.tasks.episode import Episode
 
 EngineError = pybullet.error
@@ -20,6 +23,12 @@ _BLOCK_COLOUR = (0.9, 0.85, 0.75, 1.0)
 _TARGET_COLOUR = (0.15, 0.7, 0.3, 1.0)
 _SEABED_DEPTH = 1.5
 _TEXT_DISTANCE, _LINE_PIXELS = 0.3, 26
+
+
+class _Puppet(NamedTuple):
+    robot: int
+    hinges: list[int]
+    body_to_head: Rotation
 
 
 class Window:
@@ -83,12 +92,22 @@ class Window:
             self._lines[row] = anchor, item, text
 
     def _mirror(self, episode: Episode) -> None:
-        (whole,), parts, joints = episode.readings
-        head = Rotation.from_matrix(np.transpose(whole["head"])) * self._body_to_head
-        centre = parts["centre"][0]
-        pybullet.resetBasePositionAndOrientation(self._robot, centre.tolist(), head.as_quat().tolist(), self.client)
-        if angles := [[float(angle)] for angle in joints["angle"]]:
-            pybullet.resetJointStatesMultiDof(self._robot, self._hinges, angles, physicsClientId=self.client)
+        for puppet, ((whole,), parts, joints) in zip(
+            self._puppets, episode.all_readings.by_body(episode.scene.bodies), strict=True
+        ):
+            head = (Rotation.from_matrix(np.transpose(whole["head"])) * puppet.body_to_head).as_quat().tolist()
+            pybullet.resetBasePositionAndOrientation(puppet.robot, parts["centre"][0].tolist(), head, self.client)
+            if angles := [[float(angle)] for angle in joints["angle"]]:
+                pybullet.resetJointStatesMultiDof(puppet.robot, puppet.hinges, angles, physicsClientId=self.client)
+
+    def _puppet(self, body: Body, pose: Pose, colour: Colour | None) -> _Puppet:
+        """With no `colour`, each part has its own."""
+        robot, (links, hinges) = add_body(self.client, body, pose, drawn=True), link_numbers(body)
+        for link, part in zip(links, body.parts, strict=True):
+            pybullet.changeVisualShape(
+                robot, link, rgbaColor=(*(colour or colour_of(part)), 1), physicsClientId=self.client
+            )
+        return _Puppet(robot, hinges, Rotation.from_quat(head_to_body(body)).inv())
 
     def _build(self, episode: Episode) -> None:
         scene, target = episode.scene, episode.target
@@ -98,11 +117,9 @@ class Window:
         pybullet.resetSimulation(physicsClientId=self.client)
         pybullet.setPhysicsEngineParameter(enableFileCaching=0, physicsClientId=self.client)
         blocks = add_ground(self.client, scene, drawn=True)[1:]
-        self._robot = add_body(self.client, scene, drawn=True)
-        self._body_to_head = Rotation.from_quat(head_to_body(body)).inv()
-        links, self._hinges = link_numbers(body)
-        for link, part in zip(links, body.parts, strict=True):
-            pybullet.changeVisualShape(self._robot, link, rgbaColor=(*colour_of(part), 1), physicsClientId=self.client)
+        colours = [None if each is episode.players[episode.side] else OPPONENT for each in episode.players]
+        colours += [OBJECT] * (len(scene.bodies) - len(colours))
+        self._puppets = list(map(self._puppet, scene.bodies, scene.poses, colours))
         for each in blocks:
             pybullet.changeVisualShape(each, -1, rgbaColor=_BLOCK_COLOUR, physicsClientId=self.client)
         if ground.fluid is not None:
@@ -111,7 +128,7 @@ class Window:
             self._target: int = self._prop(pybullet.GEOM_SPHERE, radius=0.12, rgbaColor=_TARGET_COLOUR)
         self._lines: dict[int, tuple[int, int, str]] = {}
         self._focus = _as_vector(episode.centre)
-        distance = 0.8 * body.length + (0.2 if target is None else 1.2)
+        distance = 0.8 * body.length + (0.2 if target is None and not scene.others else 1.2)
         if distance != self._framing:
             self._framing, self._view = distance, (_YAW, _PITCH, distance)
 

@@ -86,14 +86,14 @@ function drawTiles(focus, level, reach) {
 
 function drawBlocks([x, y], reach) {
   const nearby = blocks.filter(({xs, ys}) => Math.hypot(gap(x, xs), gap(y, ys)) < reach);
-  const farFirst = (a, b) => gap(eye[0], b.xs) - gap(eye[0], a.xs) || gap(eye[1], b.ys) - gap(eye[1], a.ys);
+  const farFirst = (a, b) => a.base - b.base || gap(eye[0], b.xs) - gap(eye[0], a.xs) || gap(eye[1], b.ys) - gap(eye[1], a.ys);
   const [acrossX, acrossY, acrossZ] = scenery.blockColours.map(colour => css(colour));
-  for (const {xs: [x0, x1], ys, top} of nearby.sort(farFirst)) {
+  for (const {xs: [x0, x1], ys, top, base} of nearby.sort(farFirst)) {
     const [y0, y1] = ys.map(side => clamp(side, [y - reach, y + reach]));
     const nearX = eye[0] < x0 ? x0 : x1;
     const nearY = eye[1] < y0 ? y0 : y1;
-    polygon([[nearX, y0, 0], [nearX, y1, 0], [nearX, y1, top], [nearX, y0, top]], acrossX);
-    polygon([[x0, nearY, 0], [x1, nearY, 0], [x1, nearY, top], [x0, nearY, top]], acrossY);
+    polygon([[nearX, y0, base], [nearX, y1, base], [nearX, y1, top], [nearX, y0, top]], acrossX);
+    polygon([[x0, nearY, base], [x1, nearY, base], [x1, nearY, top], [x0, nearY, top]], acrossY);
     if (top < eye[2]) polygon([[x0, y0, top], [x1, y0, top], [x1, y1, top], [x0, y1, top]], acrossZ);
   }
 }
@@ -120,7 +120,7 @@ function facesOf({ends: [start, end], radius, width}) {
 }
 
 function drawShadows(solids, level) {
-  const blockAt = (x, y) => blocks.find(({xs, ys}) => gap(x, xs) === 0 && gap(y, ys) === 0);
+  const blockAt = (x, y) => blocks.findLast(({xs, ys}) => gap(x, xs) === 0 && gap(y, ys) === 0);
   const groundBelow = ([x, y]) => [x, y, blockAt(x, y)?.top ?? level];
   const veil = css(SHADOW_COLOUR, SHADOW_OPACITY);
   for (const solid of solids) {
@@ -155,16 +155,16 @@ const clipTimes = clip => ["findIndex", "findLastIndex"].map((find, n) => (motio
 function draw() {
   const index = frameIndex();
   const frame = motion.frames[index], clip = motion.clips[frame.clip];
-  blocks = clip.blocks.map(([x0, x1, y0, y1, top]) => ({xs: [x0, x1], ys: [y0, y1], top}));
+  blocks = clip.blocks.map(([x0, x1, y0, y1, top]) => ({xs: [x0, x1], ys: [y0, y1], top, base: top > clip.level ? clip.level : 0}));
   const focus = toFloor(frame.focus);
   canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
   canvas.height = Math.round(canvas.width * HEIGHT_PER_WIDTH);
-  aimAt(focus, clip.zoom);
+  aimAt(focus, frame.zoom);
 
   pen.fillStyle = css(scenery.haze);
   pen.fillRect(0, 0, canvas.width, canvas.height);
   const level = motion.water ? focus[2] - scenery.seabedBelowFocus : 0;
-  const tiles = Math.min(Math.ceil(TILES_PER_METRE_AWAY * clip.zoom * distance), MOST_TILES);
+  const tiles = Math.min(Math.ceil(TILES_PER_METRE_AWAY * frame.zoom * distance), MOST_TILES);
   drawTiles(focus, level, tiles);
   drawBlocks(focus, tiles * scenery.tile);
   const solids = solidsIn(frame, clip);
