@@ -20,7 +20,7 @@ def champions(bench: Bench) -> None:
             rows = mg.evaluate(robot, task, trials=TRIALS, seed=SEED, settings={"physics": physics}, workers=evaluator)
             return fmean(each["fitness"] for each in rows)
 
-        for task in bundled("tasks"):
+        for task in (name.removeprefix("champion-") for name in bundled("robots") if name.startswith("champion-")):
             champion = mg.load_robot(f"champion-{task}")
             own, rivals = fitness(champion, task), [fitness(name, task) for name in REFERENCES]
             kept = [

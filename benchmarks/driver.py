@@ -31,7 +31,9 @@ def searches(bench: Bench) -> None:
     """The driver's time for each member, once each search has had some generations to fill its memory."""
     heading("search", "population", "driver ms", "over neat's")
     for size in (80, 1000):
-        costs = {kind: _probe(bench.ours, size, 2, kind)["driver"] for kind in SEARCHES.bundled}
+        costs = {
+            kind: _probe(bench.ours, size, 2, kind)["driver"] for kind in SEARCHES.bundled if kind != "coevolution"
+        }
         for kind, cost in costs.items():
             row(kind, size, f"{cost:.3f}", cost / costs["neat"])
 

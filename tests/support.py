@@ -23,6 +23,7 @@ from morphogen.schema import merge
 
 ROOT = Path(__file__).parent.parent
 FIRST_CHAMPIONS = ROOT / "tests" / "stored" / "0.3.1" / "champions"
+CHAMPION_TASKS = [name.removeprefix("champion-") for name in bundled("robots") if name.startswith("champion-")]
 TINY = {
     "population.size": 10,
     "task.duration": 0.6,

@@ -3,15 +3,14 @@ from statistics import fmean
 import pytest
 
 import morphogen as mg
-from morphogen.bundled import bundled
-from tests.support import blinded
+from tests.support import CHAMPION_TASKS, blinded
 
 
 def fitness(robot, task):
     return fmean(row["fitness"] for row in mg.evaluate(robot, task, trials=3, workers=0))
 
 
-@pytest.mark.parametrize("task", bundled("tasks"))
+@pytest.mark.parametrize("task", CHAMPION_TASKS)
 def test_a_champion_grows_from_its_genome_and_beats_the_reference_robots(task):
     champion = mg.load_robot(f"champion-{task}")
     assert mg.Task(**champion.task) == mg.load_task(task)

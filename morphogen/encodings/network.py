@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -20,12 +21,16 @@ Function = Literal["tanh", "sine", "gauss", "abs"]
 
 
 class NetworkSettings(Settings):
-    """How a plain network mutates."""
+    """How a plain network starts and mutates."""
 
     add_node: Share = 0.05
     """Rate of splitting a link with a new neuron."""
     add_link: Share = 0.3
     """Rate of adding a link."""
+    remove_link: Share = 0.0
+    """Rate of removing a link."""
+    hidden: int = Field(default=0, ge=0, le=20)
+    """Hidden neurons of a founder, linked to all inputs and outputs; and, if `recurrent`, to each other."""
     recurrent: bool = False
     """Whether a new link may run backward or in a loop, and so carry the last step's value."""
     weight_step: float = Field(default=0.7, gt=0, le=WEIGHT_LIMIT)
@@ -90,20 +95,25 @@ class NetworkEncoding:
     """Those that a new neuron may have."""
 
     def found(self, markings: Markings, rng: Rng) -> NetworkGenome:
-        """Every input linked to every output, and no hidden neuron."""
+        """Every input linked to every output, and by default no hidden neuron."""
         inputs = [Node(markings.issue(("input", index)), 0.0) for index in range(self.inputs + 1)]
         outputs = [Node(markings.issue(("output", index)), 1.0) for index in range(self.outputs)]
-        ends = [(source.marking, target.marking) for source in inputs for target in outputs]
-        return *inputs, *outputs, *(self._link(pair, markings, rng) for pair in ends)
+        hidden = [Node(markings.issue(("hidden", index)), 0.5) for index in range(self.settings.hidden)]
+        layers = [(inputs, outputs), (inputs, hidden), (hidden, outputs), *[(hidden, hidden)] * self.settings.recurrent]
+        ends = [(source.marking, target.marking) for layer in layers for source, target in product(*layer)]
+        return *inputs, *outputs, *hidden, *(self._link(pair, markings, rng) for pair in ends)
 
     def mutate(self, genome: NetworkGenome, markings: Markings, rng: Rng) -> tuple[NetworkGenome, tuple[Mutation, ...]]:
         settings = self.settings
         draw = rng.random() if len(genome) + 3 <= self.max_genes else 1.0
         new: NetworkGenome = ()
+        lost: tuple[Mutation, ...] = ()
         if draw < settings.add_node:
             genome, new = _split_link(genome, self.functions, markings, rng)
         elif draw < settings.add_node + settings.add_link:
             new = self._new_link(genome, markings, rng)
+        elif draw < settings.add_node + settings.add_link + settings.remove_link:
+            genome, lost = _without_a_link(genome, rng)
         genes = sorted((*genome, *new), key=lambda gene: gene.marking)
         nudges = rng.normal(0, settings.weight_step * rng.random() * 2, len(genes)).tolist()
         grown = [
@@ -114,15 +124,23 @@ class NetworkEncoding:
         ]
         links = tuple(gene.marking for gene in grown if isinstance(gene, Link))
         added = [Mutation("add_node" if len(new) > 1 else "add_link", tuple(g.marking for g in new))] if new else []
-        return tuple(grown), (*added, Mutation("perturb", links))
+        return tuple(grown), (*added, *lost, Mutation("perturb", links))
 
     def blend(self, first: Node | Link, second: Node | Link, share: float) -> Node | Link:
         if isinstance(first, Link) and isinstance(second, Link):
-            return replace(first, weight=_limited(first.weight + share * (second.weight - first.weight)))
+            return Link(
+                first.marking,
+                first.source,
+                first.target,
+                _limited(first.weight + share * (second.weight - first.weight)),
+            )
         return first
 
     def difference(self, first: Node | Link, second: Node | Link) -> float:
         return abs(first.weight - second.weight) if isinstance(first, Link) and isinstance(second, Link) else 0.0
+
+    def values(self, genome: NetworkGenome) -> list[float]:
+        return [gene.weight if isinstance(gene, Link) else 0.0 for gene in genome]
 
     def _link(self, ends: tuple[int, int], markings: Markings, rng: Rng) -> Link:
         return Link(markings.issue(ends), *ends, rng.normal(0, self.settings.initial_weight))
@@ -138,6 +156,18 @@ class NetworkEncoding:
 
 def _limited(weight: float) -> float:
     return min(max(weight, -WEIGHT_LIMIT), WEIGHT_LIMIT)
+
+
+def _without_a_link(genome: NetworkGenome, rng: Rng) -> tuple[NetworkGenome, tuple[Mutation, ...]]:
+    """One is always left. A hidden neuron goes with its last link."""
+    links = [gene for gene in genome if isinstance(gene, Link)]
+    if len(links) < 2:
+        return genome, ()
+    gone = pick(links, rng)
+    linked = {end for link in links if link is not gone for end in (link.source, link.target)}
+    idle = (gene for gene in genome if isinstance(gene, Node) and 0 < gene.depth < 1 and gene.marking not in linked)
+    lost = (gone.marking, *(gene.marking for gene in idle))
+    return tuple(gene for gene in genome if gene.marking not in lost), (Mutation("remove_link", lost),)
 
 
 def _split_link(

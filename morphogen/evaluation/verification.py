@@ -11,8 +11,6 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
 from morphogen.creature.body import Body
 from morphogen.creature.brain import BrainMaker
 from morphogen.creature.robot import Creature
@@ -120,7 +118,7 @@ def _variations(usual: list[Job]) -> dict[str, list[Job]]:
         "motors_off": [replace(job, creature=unpowered) for job in few],
         "other_engine": under(half, physics=physics.in_other_engine()),
     }
-    ground = rules.ground(np.random.default_rng(0))
+    ground = rules.any_ground()
     if ground.fluid is not None:
         vacuum = replace(ground, fluid=0.0)
         return batches | {"vacuum": under(few, rules=replace(rules, terrain=lambda *_: vacuum))}

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
+import numpy as np
+
+from morphogen.creature.geometry import Floats
 from morphogen.neat.markings import G
 
 
@@ -46,3 +49,21 @@ def separation(first: Sequence[G], second: Sequence[G], difference: Callable[[G,
     right = {gene.marking: gene for gene in second}
     differences = [difference(gene, right[gene.marking]) for gene in first if gene.marking in right]
     return len(first) + len(second) - 2 * len(differences), sum(differences) / max(len(differences), 1)
+
+
+class Lineup:
+    """Many genomes in which each gene is one number, lined up once so that each can be compared with all."""
+
+    def __init__(self, genomes: Sequence[Sequence[G]], values: Callable[[Sequence[G]], Sequence[float]]) -> None:
+        self._lengths = np.array([len(genome) for genome in genomes])
+        markings, columns = np.unique([gene.marking for genome in genomes for gene in genome], return_inverse=True)
+        self._table = np.full((len(genomes), len(markings)), np.nan)
+        rows = np.repeat(np.arange(len(genomes)), self._lengths)
+        self._table[rows, columns] = [value for genome in genomes for value in values(genome)]
+
+    def separations(self, row: int) -> tuple[Floats, Floats]:
+        """Of every genome from that one, as `separation` gives them."""
+        own = ~np.isnan(self._table[row])
+        differences = np.abs(self._table[:, own] - self._table[row, own])
+        matching = np.count_nonzero(~np.isnan(differences), axis=1)
+        return self._lengths + self._lengths[row] - 2 * matching, np.nansum(differences, 1) / np.maximum(matching, 1)

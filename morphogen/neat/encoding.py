@@ -32,6 +32,7 @@ class Encoding(Protocol[G]):
 
     `population.refine` takes effect only if there is also a method `refine(gene, counterparts, rng)`. It
     returns a gene near the mean of that gene and its counterparts in relatives, of which there may be none.
+    If the difference of two genes is that of two numbers, a method `values(genome)` that lists those speeds up species.
     """
 
     @property

@@ -1,14 +1,15 @@
 """The generation cycle behind ask and tell, for genomes that are bred and scored in one process."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import Any, Generic
 
 import numpy as np
 
-from morphogen.neat.alignment import separation
+from morphogen.neat.alignment import Lineup, separation
 from morphogen.neat.breeding import Matchmaker, conceive
 from morphogen.neat.encoding import Encoding
 from morphogen.neat.individual import Individual
@@ -56,16 +57,26 @@ class Population(Generic[G]):
             self._asked = list(self._breed(ids) if self.state.species else self._found(ids))
         return list(self._asked)
 
-    def tell(self, scores: Sequence[float | None]) -> None:
-        """Take one score for each individual, in the order asked. None marks a failure."""
+    def tell(self, scores: Sequence[float | None], afresh: bool = False) -> None:
+        """Take one score for each individual, in the order asked. None marks a failure.
+
+        If `afresh`, earlier scores do not count toward a fitness.
+        """
         if not self._asked or len(scores) != len(self._asked):
             raise ValueError(f"tell() got {len(scores)} scores for the {len(self._asked)} individuals of ask()")
         if not all(score is None or math.isfinite(score) for score in scores):
             raise ValueError("tell() got a score that is not finite; pass None for a failure")
-        scored = [individual.after_trial(score) for individual, score in zip(self._asked, scores, strict=True)]
+        pairs = zip(self._asked, scores, strict=True)
+        scored = [each.rated(score, 1) if afresh else each.after_trial(score) for each, score in pairs]
         state, species_ids = self.state, count(self.state.next_species)
         species = speciate(
-            scored, state.species, self._distance, state.threshold, species_ids, state.generations, self.settings.proof
+            scored,
+            state.species,
+            self._distances(scored),
+            state.threshold,
+            species_ids,
+            state.generations,
+            self.settings.proof,
         )
         self.state = State(
             generations=state.generations + 1,
@@ -78,8 +89,22 @@ class Population(Generic[G]):
         )
         self._asked = []
 
-    def _distance(self, first: Individual[tuple[G, ...]], second: Individual[tuple[G, ...]]) -> float:
-        return self.settings.distance(*separation(first.genome, second.genome, self.encoding.difference))
+    def _distances(self, members: Sequence[Individual[Any]]) -> Callable[[Individual[Any], Individual[Any]], float]:
+        """Between the members, and from them to the present representatives."""
+        settings, values = self.settings, getattr(self.encoding, "values", None)
+        if values is None:
+            return lambda one, other: settings.distance(*separation(one.genome, other.genome, self.encoding.difference))
+        everyone = [*members, *(species.members[0] for species in self.state.species)]
+        lineup, rows = (
+            Lineup([each.genome for each in everyone], values),
+            {each.id: n for n, each in enumerate(everyone)},
+        )
+
+        @cache
+        def from_row(row: int) -> list[float]:
+            return list(map(settings.distance, *(each.tolist() for each in lineup.separations(row))))
+
+        return lambda one, other: from_row(rows[other.id])[rows[one.id]]
 
     def _found(self, ids: Iterator[int]) -> Iterator[Individual[tuple[G, ...]]]:
         for _ in range(self.settings.size):

@@ -20,12 +20,13 @@ def as_ancestor(robot: Robot, experiment: Experiment, force: bool) -> Robot:
 
     One that has no genome, or is to be reshaped, gets a genome that holds it as it is.
     """
-    if robot.genome is None or experiment.encoding.kind == reshape.KIND:
+    if robot.genome is None or (experiment.encoding.kind == reshape.KIND and not _is_reshaped(robot)):
         if refused := refusal(robot.body):
             raise InputError(f"--from: in '{robot.name}', {refused.reason}; move them apart")
-        genome = reshape.genome_of(creature_of(robot))
+        creature = wired(creature_of(robot), experiment.company())
+        genome = reshape.genome_of(creature)
         encoding = Experiment(encoding={"kind": reshape.KIND}).bound_encoding()
-        return replace(robot, controller=wired(creature_of(robot)).controller, genome=encoding.heredity(genome))
+        return replace(robot, controller=creature.controller, genome=encoding.heredity(genome))
     encoding, genome = open_genome(robot)
     grown = encoding.develop(genome)
     if isinstance(grown, Inviable) or not is_edited(creature_of(robot), grown):
@@ -37,6 +38,14 @@ def as_ancestor(robot: Robot, experiment: Experiment, force: bool) -> Robot:
             f"To keep the robot as it is, add --set encoding.kind={reshape.KIND}"
         )
     return replace(robot, body=grown.body, controller=grown.controller)
+
+
+def _is_reshaped(robot: Robot) -> bool:
+    """If so it keeps its genome, or its limits would count anew from where the last run took it."""
+    if heredity_of(robot).encoding.get("kind") != reshape.KIND:
+        return False
+    encoding, genome = open_genome(robot)
+    return not is_edited(creature_of(robot), encoding.develop(genome))
 
 
 def inheriting(experiment: Experiment, ancestor: Robot) -> Experiment:

@@ -26,6 +26,7 @@ from morphogen.schema import Settings, from_data, merge
 from morphogen.searches import coevolution
 from morphogen.searches.bound import SEARCHES, BoundSearch
 from morphogen.searches.search import Scale, SearchSettings
+from morphogen.tasks.arena import check_scene
 from morphogen.tasks.descriptors import DESCRIPTORS
 from morphogen.tasks.objectives import OBJECTIVES
 from morphogen.tasks.rules import Rules, plugins_of
@@ -176,6 +177,7 @@ class Experiment(Settings):
         self._check_contest(self.bound_search(self.bound_encoding(breeding=True)).coevolves)
         strength = max(self.encoding.limb_strength, self.encoding.trunk_strength)
         for task in self.tasks:
+            check_scene(task, Rules.of(task).any_ground())
             if strength > task.objective.strength:
                 raise InputError(
                     f"encoding: a strength of {strength:g} is more than the task '{task.name}' pays for; "

@@ -71,7 +71,12 @@ class Coevolution:
 
     def state(self) -> dict[str, Any]:
         sides = [side.state() for side in self._sides]
-        return {"sides": sides, "halls": self._rivalry.halls, "levels": self._rivalry.levels, "links": list(self._links.items())}
+        return {
+            "sides": sides,
+            "halls": self._rivalry.halls,
+            "levels": self._rivalry.levels,
+            "links": list(self._links.items()),
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
         for side, own in zip(self._sides, state["sides"], strict=True):

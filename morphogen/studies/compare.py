@@ -4,7 +4,7 @@ import io
 import json
 import math
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from morphogen.arguments import checked
 from morphogen.creature.robot import read_robot
 from morphogen.errors import InputError
+from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.opening import Workers, evaluator_for
 from morphogen.files import PathLike, as_path
 from morphogen.genetics.mechanism import FATES
@@ -22,9 +23,10 @@ from morphogen.runs.provenance import describe_plugins
 from morphogen.runs.repeat import plugin_options, set_options
 from morphogen.runs.store.database import exclusive, is_run
 from morphogen.schema import flatten, to_data
+from morphogen.studies.duel_page import duel_section
 from morphogen.studies.folder import borrow_runs, load_result, run_folder, settle_conditions
 from morphogen.studies.plot import study_plot
-from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE
+from morphogen.studies.problem import CHAMPION_FILE, TARGET_FILE, FinishedRun, Result
 from morphogen.studies.runs import run_missing
 from morphogen.studies.study import Study, load_study
 from morphogen.studies.summary import Results, summarise_study, tables
@@ -80,7 +82,7 @@ def compare(
             if reuse is not None:
                 borrow_runs(loaded, seeds, folder, as_path(reuse))
             run_missing(loaded, seeds, folder, evaluator)
-        results = {name: [load_result(run_folder(folder, name, each)) for each in seeds] for name in loaded.conditions}
+            results = _results(loaded, seeds, folder, evaluator)
         summary = summarise_study(loaded, results)
         for name, rows in tables(summary, results).items():
             outputs.write(folder / f"{name}.csv", csv_text(rows))
@@ -92,6 +94,18 @@ def compare(
     return summary
 
 
+def _results(study: Study, seeds: range, folder: Path, evaluator: Evaluator) -> Results:
+    places = [(name, run_folder(folder, name, seed)) for seed in seeds for name in study.conditions]
+    results = study.first.play_across(
+        [FinishedRun(name, place, load_result(place)) for name, place in places], evaluator
+    )
+    return {name: results[number :: len(study.conditions)] for number, name in enumerate(study.conditions)}
+
+
+def _ranked(runs: Sequence[Result]) -> list[Result]:
+    return sorted(runs, key=lambda run: math.inf if run.score is None else -run.score)
+
+
 def _command(name: PathLike, study: Study, seed: int, settings: Mapping[str, Any]) -> str:
     plugins = describe_plugins([plugin for problem in study.conditions.values() for plugin in problem.plugins()])
     options = [*set_options(to_data(dict(settings))), *plugin_options(plugins.values())]
@@ -101,6 +115,7 @@ def _command(name: PathLike, study: Study, seed: int, settings: Mapping[str, Any
 def _page(study: Study, summary: dict[str, Any], results: Results, folder: Path, figure: Figure, command: str) -> str:
     settings = {name: flatten(to_data(problem)) for name, problem in study.conditions.items()}
     first = next(iter(settings.values()))
+    places = {name: [run_folder(folder, name, run.seed) for run in _ranked(runs)] for name, runs in results.items()}
     return TEMPLATES.get_template("study.html").render(
         title=study.name,
         summary=summary,
@@ -114,6 +129,8 @@ def _page(study: Study, summary: dict[str, Any], results: Results, folder: Path,
             for name, own in settings.items()
         },
         champions={name: _champions(name, results, folder) for name in results},
+        duel=study.problem == "duel" and duel_section(places),
+        across=study.first.is_contest,
         fates=FATES,
         command=command,
         versions=sorted({pair for runs in results.values() for run in runs for pair in (run.versions or {}).items()}),
@@ -122,7 +139,7 @@ def _page(study: Study, summary: dict[str, Any], results: Results, folder: Path,
 
 def _champions(condition: str, results: Results, folder: Path) -> list[dict[str, Any]]:
     """Those of the best, the middle and the worst run. The middle one moves, if it has a task."""
-    runs = sorted(results[condition], key=lambda run: math.inf if run.score is None else -run.score)
+    runs = _ranked(results[condition])
     ranks = {len(runs) - 1: "worst", 0: "best", len(runs) // 2: "middle"}
     shown = []
     for rank, label in sorted(ranks.items()):

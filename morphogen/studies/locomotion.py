@@ -1,31 +1,38 @@
 """Evolving creatures as a study's problem. Each run is an ordinary one, which every command can open."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
-from morphogen.creature.robot import robot_json
+from morphogen.creature.robot import read_robot, robot_json
 from morphogen.errors import InputError
+from morphogen.evaluation.evaluator import Evaluator
+from morphogen.evaluation.matches import play_matches
 from morphogen.genetics.mechanism import mechanism
 from morphogen.outputs import store_files
+from morphogen.progress import tracked
 from morphogen.registry import Plugin
 from morphogen.runs.contracts import check_plugins
 from morphogen.runs.evolve import evolve, resume
+from morphogen.runs.heredity import creature_of
 from morphogen.runs.migration import FORMAT_1_DEFAULTS, stored_format_1, without_retired
 from morphogen.runs.run import Run
 from morphogen.runs.settings import Experiment
 from morphogen.runs.store.database import is_run
 from morphogen.schema import Settings, flatten, from_data, to_data
-from morphogen.studies.problem import CHAMPION_FILE, Problem, Result, Runner
+from morphogen.studies.problem import CHAMPION_FILE, Problem, Result, Runner, Runs, scores_across
 from morphogen.tasks.rules import plugins_of
 from morphogen.tasks.task import Task, load_task
 
 _DECIDED = {"seed": "give the first with --seed", "generations": "set the study's evaluations"}
 # The champion of the first task is of no interest.
 _NO_FINALS = {"finalists": 1, "held_out_trials": 1, "verify_trials": 0}
+_MOST_RIVALS = 16
 
 
 class Change(Settings):
@@ -65,12 +72,18 @@ class Locomotion(Problem):
         # Survivors do not learn again, so a run with learning spends a little less than its budget.
         return self.experiment.population.size * (1 + self.experiment.learning.evaluations)
 
+    @property
+    def is_contest(self) -> bool:
+        return self.experiment.task.is_contest
+
     def plugins(self) -> list[Plugin]:
         return self.experiment.plugins() + (plugins_of(self.change.task) if self.change else [])
 
     def runner(self) -> Runner:
         self.experiment.check_runnable()
         if self.change:
+            if self.change.task.is_contest != self.experiment.task.is_contest:
+                raise InputError("change.task: a run cannot become a contest or cease to be one; choose another task")
             self.experiment.changed({"task": self.change.task}).check_runnable()
         check_plugins(self.experiment)
         plugins, settings, encoding = self.plugins(), to_data(self), self.experiment.bound_encoding()
@@ -96,6 +109,21 @@ class Locomotion(Problem):
         return Result(
             seed, champion["fitness"], summary["evaluations"], solved, curve, measures | flatten(mechanism(run))
         )
+
+    def play_across(self, runs: Runs, evaluator: Evaluator) -> list[Result]:
+        """A match that fails counts as 0 for both."""
+        if not self.is_contest:
+            return super().play_across(runs, evaluator)
+        experiment = self.experiment.changed({"task": self.change.task} if self.change else {})
+        champions, courses = [creature_of(read_robot(run.place / CHAMPION_FILE)) for run in runs], experiment.courses()
+
+        def scores(pairs: Sequence[tuple[int, int]]) -> Iterator[tuple[float, float]]:
+            trials = (courses.held_out(number).conditions[0] for number in count())
+            matches = play_matches(((champions[a], champions[b], next(trials)) for a, b in pairs), evaluator)
+            return (match.scores or (0.0, 0.0) for match in tracked(matches, "matches", len(pairs)))
+
+        across = scores_across(len(runs), _MOST_RIVALS, scores, 1.0)
+        return [replace(run.result, score=score) for run, score in zip(runs, across, strict=True)]
 
     def _evolve(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Run:
         options: dict[str, Any] = {"workers": 0, "on_generation": lambda _: checkpoint()}

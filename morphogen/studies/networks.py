@@ -54,7 +54,7 @@ class Xor(PlainProblem):
         drawn = rng.integers(len(_CASES), size=_HELD_OUT_CASES)
         blurred = _CASES[drawn] + rng.uniform(-_BLUR, _BLUR, (_HELD_OUT_CASES, 2))
         score = float(np.mean((last_output(weight_matrix(champion), blurred) > 0) == _ANSWERS[drawn]))
-        return Result(seed, score, len(curve) * self.size, bool(solvers), tuple(curve), _size_of(champion))
+        return Result(seed, score, len(curve) * self.size, bool(solvers), tuple(curve), size_of(champion))
 
 
 class DoublePole(PlainProblem):
@@ -105,11 +105,11 @@ class DoublePole(PlainProblem):
                 break
         starts = cart.start_states(random_stream(seed, Stream.HELD_OUT).random((_HELD_OUT_CASES, 4)))
         score = cart.count_balanced(weights, starts) / _HELD_OUT_CASES
-        measures = _size_of(champion.genome) | {"starts_of_625": cart.count_balanced(weights, cart.GRID_OF_STARTS)}
+        measures = size_of(champion.genome) | {"starts_of_625": cart.count_balanced(weights, cart.GRID_OF_STARTS)}
         return Result(seed, score, len(curve) * self.size, solved, tuple(curve), measures)
 
 
-def _size_of(genome: NetworkGenome) -> dict[str, float]:
+def size_of(genome: NetworkGenome) -> dict[str, float]:
     return {
         "hidden_neurons": sum(isinstance(gene, Node) and 0 < gene.depth < 1 for gene in genome),
         "links": sum(isinstance(gene, Link) for gene in genome),

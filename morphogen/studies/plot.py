@@ -42,7 +42,9 @@ def study_plot(summary: dict[str, Any], results: Results) -> Figure:
         )
         ends.plot(np.array([condition["low"], condition["high"]], float), [row, row], color=INK, linewidth=1.2)
         ends.plot(np.array(condition["median"], float), row, "|", color=INK, markersize=16, markeredgewidth=2)
-    curves.set(xlabel="evaluations", ylabel="share of runs solved" if targeted else "best fitness: median, quartiles")
+    curves.set(
+        xlabel="evaluations", ylabel="share of runs solved" if targeted else f"{summary['progress']}: median, quartiles"
+    )
     ends.set(xlabel="score of each run; median with 95% interval", ylim=(len(conditions) - 0.5, -0.5))
     ends.set_yticks(range(len(conditions)), [condition["name"] for condition in conditions])
     # The names in their colours are the legend of both halves.

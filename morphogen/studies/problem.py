@@ -1,11 +1,13 @@
 """What a study needs from a problem, and what one run of it yields."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from statistics import fmean
+from typing import Any, ClassVar, NamedTuple, Self
 
+from morphogen.evaluation.evaluator import Evaluator
 from morphogen.neat.individual import Individual
 from morphogen.neat.markings import G
 from morphogen.neat.population import Population
@@ -31,11 +33,25 @@ class Result:
     versions: dict[str, str] | None = None
 
 
+class FinishedRun(NamedTuple):
+    condition: str
+    place: Path
+    result: Result
+
+
+Runs = Sequence[FinishedRun]
+"""Seed by seed, and within a seed in the order of the conditions."""
+
+
 class Problem(Settings):
     """The settings of one condition, and the way to run it."""
 
     format_1_defaults: ClassVar[dict[str, Any]] = {}
     """Where they differ from today's. A study that was begun with them goes on with them."""
+    progress: ClassVar[str] = "best fitness"
+    """What the curve of a result holds."""
+    compared: ClassVar[tuple[str, ...]] = ()
+    """The measures that are tested, besides the score."""
 
     @classmethod
     def of(cls, changes: Mapping[str, Any], source: object) -> Self:
@@ -55,6 +71,10 @@ class Problem(Settings):
     def size(self) -> int:
         """Evaluations in a generation."""
 
+    @property
+    def is_contest(self) -> bool:
+        return False
+
     def runner(self) -> "Runner":
         """A function that can be sent to a worker."""
         return self.run
@@ -62,6 +82,26 @@ class Problem(Settings):
     @abstractmethod
     def run(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Result:
         """A run that can go on from what it keeps in `folder` calls `checkpoint` whenever it has saved."""
+
+    def play_across(self, runs: Runs, evaluator: Evaluator) -> list[Result]:
+        """The results as they are to be compared. In a contest, a run's score comes from meeting the other runs."""
+        return [run.result for run in runs]
+
+
+def scores_across(
+    runs: int, most_rivals: int, play: Callable[[Sequence[tuple[int, int]]], Iterable[tuple[float, float]]], even: float
+) -> list[float]:
+    """Each run's mean score against the others, or `even` if it is alone. `play` gives the scores of pairs of runs.
+
+    Of very many, each meets only its neighbours in a ring, so that the games grow no faster than the runs.
+    """
+    offsets = range(1, min(most_rivals, runs) // 2 + 1)
+    pairs = sorted({(min(a, b), max(a, b)) for a in range(runs) for b in ((a + offset) % runs for offset in offsets)})
+    scores: list[list[float]] = [[] for _ in range(runs)]
+    for pair, both in zip(pairs, play(pairs), strict=True):
+        for run, score in zip(pair, both, strict=True):
+            scores[run].append(score)
+    return [fmean(own or [even]) for own in scores]
 
 
 Runner = Callable[[int, int, Path, Callable[[], None]], Result]

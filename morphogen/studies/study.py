@@ -13,6 +13,7 @@ from morphogen.errors import InputError, suggest
 from morphogen.files import PathLike, as_path, check_format, read_toml
 from morphogen.schema import AnyCase, Settings, from_data, merge
 from morphogen.studies.body_match import BodyMatch
+from morphogen.studies.duel import Duel
 from morphogen.studies.locomotion import Locomotion
 from morphogen.studies.networks import DoublePole, Xor
 from morphogen.studies.problem import Problem
@@ -24,6 +25,7 @@ PROBLEMS: dict[str, type[Problem]] = {
     "body-match": BodyMatch,
     "xor": Xor,
     "double-pole": DoublePole,
+    "duel": Duel,
 }
 
 
@@ -35,7 +37,7 @@ class _Condition(BaseModel):
 
 class _StudyFile(Settings):
     description: str = ""
-    problem: Annotated[Literal["locomotion", "body-match", "xor", "double-pole"], AnyCase] = "locomotion"
+    problem: Annotated[Literal["locomotion", "body-match", "xor", "double-pole", "duel"], AnyCase] = "locomotion"
     seeds: int = Field(default=10, ge=1, le=10_000)
     evaluations: int = Field(ge=2, le=10**10)
     experiment: dict[str, Any] = Field(default_factory=dict)
@@ -53,6 +55,10 @@ class Study:
     """The first is the one with which all others are compared."""
     overrides: dict[str, dict[str, Any]]
     """The settings that each condition was given."""
+
+    @property
+    def first(self) -> Problem:
+        return next(iter(self.conditions.values()))
 
 
 def load_study(study: PathLike, settings: Mapping[str, Any] | None = None) -> Study:

@@ -20,11 +20,14 @@ def summarise_study(study: Study, results: Results) -> dict[str, Any]:
         "description": study.description,
         "problem": study.problem,
         "evaluations": study.evaluations,
+        "progress": study.first.progress,
         "conditions": [_condition(name, runs, targeted) for name, runs in results.items()],
         "comparisons": [
             {"measure": measure, **test}
-            for measure in (("score", "evaluations") if targeted else ("score",))
-            for test in against_the_first({name: [getattr(r, measure) for r in runs] for name, runs in results.items()})
+            for measure in ("score", *["evaluations"] * targeted, *study.first.compared)
+            for test in against_the_first(
+                {name: [(r.measures | vars(r))[measure] for r in runs] for name, runs in results.items()}
+            )
         ],
     }
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations, product
 
+import numpy as np
+
 from morphogen.creature.body import Body
 from morphogen.creature.geometry import Vector, add
 from morphogen.creature.overlap import collide
@@ -15,7 +17,7 @@ from morphogen.physics.objects import Movable
 from morphogen.physics.scene import Placed, Scene, head_height, room_ahead
 from morphogen.seeds import Rng
 from morphogen.tasks.task import Task
-from morphogen.tasks.trial import Trial
+from morphogen.tasks.trial import Trial, draw_trial
 
 OPPONENT = "the second creature"
 _DROP_HEIGHT = 0.005
@@ -60,6 +62,12 @@ def set_scene(bodies: Sequence[Body], task: Task, trial: Trial, ground: Ground, 
         if _overlap(creature, each):
             raise Crowded(f"task '{task.name}': {name} and the object '{each.name}' overlap at the start; move it")
     return replace(scene, others=(*list(creatures.values())[1:], *others))
+
+
+def check_scene(task: Task, ground: Ground) -> None:
+    """Refuse a task whose scene has no room for any creature at all."""
+    speck = Movable(size=(0.02, 0.02, 0.02)).body
+    set_scene([speck] * (1 + task.is_contest), task, draw_trial(task, 0, 0), ground, np.random.default_rng(0))
 
 
 def _check_task(task: Task, ground: Ground, objects: Sequence[Movable]) -> None:

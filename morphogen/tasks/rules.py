@@ -65,7 +65,7 @@ class Rules:
 
     def company_senses(self, ground: Ground | None = None) -> tuple[str, ...]:
         """Those that have something to sense: on that ground, or on any one of the task's."""
-        objects = self.task.objects or (ground or self.ground(np.random.default_rng(0))).objects
+        objects = self.task.objects or (ground or self.any_ground()).objects
         return OBJECT_SENSES * bool(objects) + OPPONENT_SENSES * self.task.is_contest
 
     def lasting(self, duration: float) -> "Rules":
@@ -78,6 +78,9 @@ class Rules:
             if not isinstance(ground, Ground):
                 raise TypeError(f"it returned {ground!r:.60}, not a Ground")
         return ground
+
+    def any_ground(self) -> Ground:
+        return self.ground(np.random.default_rng(0))
 
     def earnings(self, trace: Trace) -> Terms:
         kind = self.task.objective.kind

@@ -64,7 +64,8 @@ def test_init_writes_a_file_that_evolve_reads_and_never_overwrites_it():
 def test_list_names_the_bundled_robots_and_tasks():
     listed = cli_json("list")
     assert "quadruped" in [robot["name"] for robot in listed["robots"]]
-    assert {task["name"] for task in listed["tasks"]} == {"flat", "rough", "slope", "stairs", "follow", "swim", "jump"}
+    tasks = {"flat", "rough", "slope", "stairs", "follow", "swim", "jump", "gap", "push", "cube"}
+    assert {task["name"] for task in listed["tasks"]} == tasks
     assert "champion-flat" in cli("list").stdout
 
 

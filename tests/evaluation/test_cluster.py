@@ -88,9 +88,13 @@ def test_commands_give_the_same_on_a_cluster(cluster):
         assert cli_json(*words, "--scheduler", cluster) == cli_json(*words, "--workers", 0)
 
 
-@pytest.mark.parametrize(("search", "encoding"), [("map-elites", "lsystem"), ("novelty", "cppn"), ("pareto", "direct")])
+@pytest.mark.parametrize(
+    ("search", "encoding"),
+    [("map-elites", "lsystem"), ("novelty", "cppn"), ("pareto", "direct"), ("coevolution", "developmental")],
+)
 def test_the_other_methods_give_the_same_on_a_cluster(cluster, search, encoding):
     kinds = {"search.kind": search, "encoding.kind": encoding, "learning.evaluations": 2}
+    kinds["task.name"] = "cube" if search == "coevolution" else "flat"
     experiment = tiny(kinds | {"population.size": 5, "selection.verify_trials": 0}, generations=2)
     far, near = mg.evolve(experiment, "far", scheduler=cluster), mg.evolve(experiment, "near", workers=0)
     assert contents(far.folder) == contents(near.folder)

@@ -14,7 +14,7 @@ from gymnasium.utils.env_checker import check_env
 import morphogen as mg
 from morphogen.bundled import bundled
 from morphogen.physics.bullet import BulletEngine
-from tests.support import script
+from tests.support import CHAMPION_TASKS, script
 
 SHORT = {"task.duration": 2}
 
@@ -37,7 +37,7 @@ def test_every_task_passes_the_checker(task):
 
 @pytest.mark.parametrize("task", bundled("tasks"))
 def test_a_robots_own_controller_earns_what_evaluate_gives_it(task):
-    robot = f"champion-{task}"
+    robot = f"champion-{task}" if task in CHAMPION_TASKS else "hexapod"
     rows = mg.evaluate(robot, task, trials=2, seed=7, settings=SHORT, workers=0)
     with gymnasium.make(f"morphogen/{task.title()}-v0", robot=robot, settings=SHORT) as environment:
         for row, reset in zip(rows, ({"seed": 7}, {}), strict=True):
@@ -46,7 +46,8 @@ def test_a_robots_own_controller_earns_what_evaluate_gives_it(task):
             assert sum(reward for reward, *_ in steps) == pytest.approx(row["fitness"], abs=1e-12)
             for name, total in row["terms"].items():
                 assert sum(info["terms"].get(name, 0) for *_, info in steps) == pytest.approx(total, abs=1e-12)
-            assert sum(reward != 0 for reward, *_ in steps) > 2
+            # Possession is decided in the last step alone.
+            assert sum(reward != 0 for reward, *_ in steps) > 2 or task == "cube"
 
 
 def test_time_running_out_truncates_and_a_fall_terminates():

@@ -132,6 +132,13 @@ def test_a_trained_champion_keeps_its_controller_if_it_is_reshaped():
     assert (run.robot(0).body, run.robot(0).controller.frequency) == (trained.body, 1.234)
 
 
+def test_reshaping_again_counts_from_the_robot_as_it_was_first_given():
+    experiment = tiny({"encoding.kind": "reshape", "selection.verify_trials": 0}, generations=1)
+    reshaped = mg.evolve(experiment, "first", start_from="quadruped", workers=0).robot(3)
+    assert reshaped.body != mg.load_robot("quadruped").body
+    assert mg.evolve(experiment, "second", start_from=reshaped, workers=0).robot(0).genome == reshaped.genome
+
+
 def test_a_model_with_other_axes_is_turned():
     body = mg.import_robot(urdf(*ARM, joint("base", "arm")), forward="-z", up="y").robot.body
     assert (body.parts[1].pivot, body.parts[1].joint.axis) == ((0, -0.2, 0), (0, 0, 1))

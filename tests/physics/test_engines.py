@@ -17,7 +17,7 @@ from morphogen.physics.mujoco import MujocoEngine
 from morphogen.physics.mujoco_memory import struct
 from morphogen.tasks import episode
 from morphogen.testbed.engine_contract import ALOFT, BOULDER, after
-from tests.support import FIRST_CHAMPIONS, job, tiny
+from tests.support import CHAMPION_TASKS, FIRST_CHAMPIONS, job, tiny
 
 
 @pytest.fixture(scope="module", params=ENGINES.bundled)
@@ -75,13 +75,13 @@ def test_an_engine_with_weak_gravity_breaks_the_contract():
 
 @pytest.mark.parametrize("task", bundled("tasks"))
 def test_a_trial_in_mujoco_never_returns_to_python_and_equals_the_same_in_steps(task, monkeypatch):
-    whole = job(f"champion-{task}", task, engine="mujoco", duration=2)
+    whole = job(f"champion-{task}" if task in CHAMPION_TASKS else "hexapod", task, engine="mujoco", duration=2)
     hopeless, calls, play = replace(whole, bar=50.0), [], episode.play_compiled
     expected = [rollout(each, Stepwise()) for each in (whole, hopeless)]
     monkeypatch.setattr(episode, "play_compiled", lambda *arguments: calls.append(play(*arguments)))
     assert [rollout(each) for each in (whole, hopeless)] == expected
     # For each, one call settles the body and one runs the trial.
-    assert (len(calls), expected[1].status) == (4, "stopped")
+    assert (len(calls), expected[1].status) == (4, "ok" if task == "cube" else "stopped")
 
 
 def test_our_layout_of_mujocos_structs_is_its_own():
@@ -167,7 +167,7 @@ def test_a_simulation_that_blows_up_is_diverged(engine):
     assert (outcome.status, outcome.fitness) == ("diverged", None)
 
 
-@pytest.mark.parametrize("task", bundled("tasks"))
+@pytest.mark.parametrize("task", CHAMPION_TASKS)
 def test_a_champion_scores_much_the_same_in_both_engines(task):
     scores = [
         fmean(row["fitness"] for row in mg.evaluate(f"champion-{task}", trials=8, settings=settings, workers=0))

@@ -123,6 +123,8 @@ def test_within_a_front_the_ends_come_first_and_the_crowded_last():
 def test_every_search_with_every_encoding_resumes_exactly(search, encoding):
     brief = {"task.duration": 0.3, "selection.verify_trials": 0, "selection.held_out_trials": 1}
     settings = brief | {"search.kind": search, "encoding.kind": encoding, "selection.elite_trials": 1}
+    if search == "coevolution":
+        settings |= {"task.name": "cube", "coevolution.dominance_trials": 1, "population.size": 6}
     whole = mg.evolve(tiny(settings, generations=7), "whole", workers=0)
     mg.resume(mg.evolve(tiny(settings, generations=4), "halted", workers=0), 7, workers=0)
     assert contents("halted") == contents("whole")

@@ -36,7 +36,7 @@ def test_every_task_repeats_varies_between_trials_and_pays_a_statue_nothing(engi
     assert first == again != other
     assert first.fitness == pytest.approx(sum(first.terms.values()))
     statue = with_controller("hexapod", connections=())
-    assert abs(rollout(job(statue, task, duration=2), engine).fitness) < 0.01
+    assert abs(rollout(job(statue, task, duration=2), engine).fitness - (task == "cube")) < 0.01
 
 
 @pytest.mark.parametrize("terrain", ["plane", "rough", "stairs", "water"])

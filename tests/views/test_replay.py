@@ -20,6 +20,14 @@ def test_the_window_scores_exactly_what_headless_scores(display):
     assert watched[0]["fitness"] > 0.1
 
 
+def test_the_window_plays_the_first_bout_of_a_contest(display, monkeypatch):
+    monkeypatch.setenv("DISPLAY", display)
+    settings = {"task.duration": 0.5}
+    (row,) = mg.replay("quadruped", opponent="hexapod", once=True, settings=settings)
+    (match,) = mg.contest("quadruped", "hexapod", trials=1, settings=settings, workers=0)
+    assert [row["fitness"], row["measures"]["opponent"]] == match["bouts"][0]
+
+
 def test_a_policy_plays_in_the_window(display, monkeypatch):
     monkeypatch.setenv("DISPLAY", display)
     options = {"policy": lambda observation: [observation[0]] * 8, "settings": {"task.duration": 0.5}}

@@ -178,3 +178,11 @@ def test_each_cell_of_a_map_lies_where_its_descriptors_say(finished_run):
         assert centre.tolist() == pytest.approx([elite["descriptors"][name] for name in ("links", "limbs")], abs=1e-6)
     with pytest.raises(mg.InputError, match="has no elites"):
         mg.plots.elites(finished_run)
+
+
+def test_the_report_of_a_contest_plays_a_match_and_shows_the_levels_of_dominance(visit):
+    brief = {"population.size": 4, "coevolution.dominance_trials": 1, "selection.elite_trials": 1}
+    run = mg.evolve(tiny(brief, task="cube", generations=2), "run", workers=0)
+    page = visit(mg.report(run, "report.html", workers=0))
+    assert page.locator("#map button").count() == len(run.summary()["elites"])
+    assert "Dominance" in page.locator("h2").all_inner_texts()

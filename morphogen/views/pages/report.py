@@ -88,6 +88,7 @@ def _contents(run: Run, workers: Workers) -> dict[str, Any]:
         "motion": motion(champion),
         "lineage": motion_of(lineage_clips(line, briefly)),
         "elites": summary["elites"] and elite_section(run, summary["elites"], briefly),
+        "contest": run.experiment.task.is_contest,
         "most_ancestors": MOST_ANCESTORS,
         "ancestors": [
             {"event": each.event, "outcome": each.outcome, "genes": len(genes_of(each.robot))}

@@ -48,7 +48,7 @@ def elite_chart(run: Run) -> tuple[Figure, dict[int, Bbox]]:
     colours = [FAINT if each["fitness"] is None else shades.to_rgba(each["fitness"]) for each in found]
     for axis, name in zip((axes.xaxis, axes.yaxis), (*names, "fitness"), strict=False):
         axis.set_label_text(literal(name.replace("_", " ")))
-        if name in ("links", "limbs", "genes"):
+        if name in ("links", "limbs", "genes", "dominance"):
             axis.set_major_locator(MaxNLocator(integer=True))
     figure.colorbar(shades, ax=axes, label="held-out fitness" if found[0]["held_out_trials"] else "estimated fitness")
     if is_map and isinstance(search, GridSettings):
