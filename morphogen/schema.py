@@ -115,6 +115,8 @@ def _explain(problem: Any, schema: Mapping[str, Any], table: str) -> str:
     message = str(problem["msg"]).removeprefix("Value error, ").replace("Input should", "it should")
     if problem["type"] in ("model_type", "dataclass_type"):
         message = "it should be a table of keys and values"
+    if problem["type"] == "tuple_type" and isinstance(given, dict):
+        message = f"it should be a list of tables: write [[{where}]] in a file, or --set '{where}=[{{key = value}}]'"
     if problem["type"] == "string_pattern_mismatch":
         message = "it should hold no control characters"
     if not where:

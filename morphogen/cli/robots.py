@@ -139,7 +139,9 @@ def contest(
         )
         wins, losses = sum(a > b for a, b in played), sum(a < b for a, b in played)
         print(f"{first} won {wins}, {second} won {losses}, and {len(played) - wins - losses} were drawn")
-        print(f"To watch: {command('render', first, '--opponent', second, '--task', task, '--out', 'match.mp4')}")
+        same = ["--task", task, "--seed", str(seed), *(word for each in assignments or () for word in ("--set", each))]
+        same += [word for each in plugins or () for word in ("--plugin", str(each))]
+        print(f"To watch the first bout: {command('render', first, '--opponent', second, *same, '--out', 'match.mp4')}")
     if not played:
         raise Exit(1)
 

@@ -58,9 +58,14 @@ class Dials:
 Genome = tuple[Original | Dials, ...]
 
 
-def genome_of(creature: Creature) -> Genome:
+def genome_of(creature: Creature, company: Sequence[str] = ()) -> Genome:
     """It grows a creature that behaves as this one does."""
-    return Original(1, wired(creature)), Dials(2, "proportions"), Dials(3, "controller")
+    return steered((Original(1, creature), Dials(2, "proportions"), Dials(3, "controller")), company)
+
+
+def steered(genome: Genome, company: Sequence[str]) -> Genome:
+    """With the idle links by which the rhythm can drive each hinge, and the goal and any `company` can steer it."""
+    return tuple(Original(1, wired(gene.creature, company)) if isinstance(gene, Original) else gene for gene in genome)
 
 
 class Reshape:

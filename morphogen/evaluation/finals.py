@@ -41,8 +41,6 @@ def run_courses(entries: Sequence[tuple[Creature, Course]], evaluator: Evaluator
 def win_finals(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator) -> int:
     """The index of the one that fails least often and, among those, scores best."""
     selection = courses.selection
-    if courses.rules[0].task.is_contest:
-        return _win_round_robin(creatures, courses, evaluator)
     field: dict[int, list[Outcome]] = {index: [] for index in range(len(creatures))}
     done = 0
     for share in _HEATS if selection.race_finals else _HEATS[-1:]:
@@ -59,8 +57,8 @@ def win_finals(creatures: Sequence[Creature], courses: Courses, evaluator: Evalu
     return next(iter(field))
 
 
-def _win_round_robin(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator) -> int:
-    """Each plays about as many trials as in any finals. The greatest lead in all wins."""
+def win_round_robin(creatures: Sequence[Creature], courses: Courses, evaluator: Evaluator) -> int:
+    """The finals of a contest. Each plays about as many trials as in any finals. The greatest lead in all wins."""
     numbers = range(math.ceil(courses.selection.final_trials / max(len(creatures) - 1, 1)))
     games = list(product(combinations(range(len(creatures)), 2), numbers))
     pairings = ((creatures[a], creatures[b], courses.judged(Stream.FINAL, n).conditions[0]) for (a, b), n in games)

@@ -159,9 +159,13 @@ class Judge:
 
     def reconsider(self, members: Sequence[Member], scores: Sequence[float | None]) -> None:
         """After a generation that was judged in full: take the screen up again if it would have ranked it well."""
-        reports = self._rear(members, self._courses.screened(Stream.TRAINING, self._generation)).reports()
-        self.simulated_seconds += sum(report.simulated_seconds for report in reports.values())
-        self.agreement = rank_correlation(scores, [reports[member.id].score for member in members])
+        if self._courses.opponents:
+            heard = self._hear(members[: _AUDIT_SAMPLES[0]], "audit")()
+            self.agreement = rank_correlation([each.judged for each in heard], [each.screened for each in heard])
+        else:
+            reports = self._rear(members, self._courses.screened(Stream.TRAINING, self._generation)).reports()
+            self.simulated_seconds += sum(report.simulated_seconds for report in reports.values())
+            self.agreement = rank_correlation(scores, [reports[member.id].score for member in members])
         if self.agreement is not None and self.agreement >= _TRUSTED:
             self._docket.in_full = False
 

@@ -15,7 +15,7 @@ from morphogen.physics.engines import engine_named
 from morphogen.registry import blamed_on
 from morphogen.tasks.arena import Crowded
 from morphogen.tasks.episode import Episode
-from morphogen.tasks.scoring import idle_earnings, score
+from morphogen.tasks.scoring import idle_earnings, scores
 
 Observer = Callable[[Episode], None]
 
@@ -66,8 +66,8 @@ def _scored(job: Job, engine: Engine | None, watch: Observer | None) -> Outcome:
         tracked=bool(observers),
     )
     forecast = _play(episode, job, observers)
-    trace = episode.trace()
-    scored = score(trace, conditions.rules)
+    traces = episode.traces()
+    trace, (scored, *theirs) = traces[0], scores(traces, conditions.rules)
     fitness, terms = scored.fitness, scored.terms
     if forecast is not None:
         # The penalties so far still count.
@@ -75,8 +75,8 @@ def _scored(job: Job, engine: Engine | None, watch: Observer | None) -> Outcome:
         fitness += terms["forecast"]
     idle = idle_earnings(trace, conditions.rules) if job.baselined else {}
     measures = scored.measures | (auditor.measures if auditor else {})
-    if theirs := episode.opponents_trace():
-        measures[OPPONENTS_SCORE] = score(theirs, conditions.rules).fitness
+    if theirs:
+        measures[OPPONENTS_SCORE] = theirs[0].fitness
     return Outcome(
         status="ok" if forecast is None else "stopped",
         fitness=fitness,

@@ -27,7 +27,7 @@ from morphogen.runs.lookup import RobotLike, conditions_for, conditions_to_show,
 from morphogen.schema import flatten, merge
 from morphogen.tasks.episode import Episode
 from morphogen.tasks.objectives import Terms
-from morphogen.tasks.scoring import score
+from morphogen.tasks.scoring import scores
 from morphogen.tasks.task import TaskLike
 from morphogen.views.films.raytrace import draw
 from morphogen.views.films.scene import framing, scenes_of, span_of
@@ -125,8 +125,8 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
             episode.step(commands)
             if episode.done:
                 terminated, truncated = episode.ended_early, not episode.ended_early
-                trace = episode.trace()
-                scored = score(trace, episode.rules)
+                traces = episode.traces()
+                trace, scored = traces[0], scores(traces, episode.rules)[0]
                 earned = dict.fromkeys(paid, 0.0) | scored.terms
                 info = {"status": "ok", "fitness": scored.fitness, "speed": trace.speed, "measures": scored.measures}
             else:

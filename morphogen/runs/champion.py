@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from morphogen.creature.robot import Robot
 from morphogen.errors import InputError
 from morphogen.evaluation.evaluator import Evaluator
-from morphogen.evaluation.finals import Measurement, measure, win_finals
+from morphogen.evaluation.finals import Measurement, measure, win_finals, win_round_robin
 from morphogen.runs.heredity import creature_of, grown_robot
 from morphogen.runs.provenance import describe_plugins, edited_plugins, experiment_of, scoring_period
 from morphogen.runs.settings import Experiment
@@ -79,6 +79,6 @@ def finalists(database: Connection, contenders: Sequence[Member], count: int) ->
 
 def choose_champion(field: dict[int, Robot], experiment: Experiment, evaluator: Evaluator) -> Champion:
     courses, creatures = experiment.courses(), list(map(creature_of, field.values()))
-    winner = win_finals(creatures, courses, evaluator)
+    winner = (win_round_robin if experiment.task.is_contest else win_finals)(creatures, courses, evaluator)
     identity = list(field)[winner]
     return Champion(field[identity], identity, measure(creatures[winner], courses, evaluator))

@@ -31,7 +31,7 @@ _FROM_RNG = "the same result each time: keep no state, and draw random numbers f
 
 def hold_encoding_to_contract(experiment: Experiment) -> None:
     """Found, mutate, cross, store and grow some genomes, twice over."""
-    encoding = experiment.bound_encoding()
+    encoding = experiment.bound_encoding(breeding=True)
     markings = Markings()
 
     def repeatable(method: str, step: int, make: Callable[[Markings, Rng], Any]) -> Any:
@@ -153,6 +153,8 @@ def check_plugins(experiment: Experiment) -> None:
     forecasts = experiment.selection.stop_early and not experiment.further_tasks
     if "objective" in seams and forecasts and OBJECTIVES.get(objective.kind, "task.objective.kind").forecast:
         walker = load_robot("quadruped")
-        conditions = conditions_for(walker, Task(objective=objective), None)
+        conditions = conditions_for(
+            walker, experiment.task if experiment.company() else Task(objective=objective), None
+        )
         job = Job(creature_of(walker), conditions, baselined=True)
         hold_forecast_to_contract(job, run_job(job))

@@ -1,5 +1,6 @@
 """Starting a run from a robot."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,13 +21,8 @@ def as_ancestor(robot: Robot, experiment: Experiment, force: bool) -> Robot:
 
     One that has no genome, or is to be reshaped, gets a genome that holds it as it is.
     """
-    if robot.genome is None or (experiment.encoding.kind == reshape.KIND and not _is_reshaped(robot)):
-        if refused := refusal(robot.body):
-            raise InputError(f"--from: in '{robot.name}', {refused.reason}; move them apart")
-        creature = wired(creature_of(robot), experiment.company())
-        genome = reshape.genome_of(creature)
-        encoding = Experiment(encoding={"kind": reshape.KIND}).bound_encoding()
-        return replace(robot, controller=creature.controller, genome=encoding.heredity(genome))
+    if robot.genome is None or experiment.encoding.kind == reshape.KIND or _is_reshaped(robot):
+        return _to_be_reshaped(robot, experiment.company())
     encoding, genome = open_genome(robot)
     grown = encoding.develop(genome)
     if isinstance(grown, Inviable) or not is_edited(creature_of(robot), grown):
@@ -40,9 +36,22 @@ def as_ancestor(robot: Robot, experiment: Experiment, force: bool) -> Robot:
     return replace(robot, body=grown.body, controller=grown.controller)
 
 
+def _to_be_reshaped(robot: Robot, company: Sequence[str]) -> Robot:
+    if refused := refusal(robot.body):
+        raise InputError(f"--from: in '{robot.name}', {refused.reason}; move them apart")
+    if _is_reshaped(robot):
+        # It keeps its genome, or its limits would count anew from where the last run took it.
+        encoding, genome = open_genome(robot)
+        genome = reshape.steered(genome, company)
+    else:
+        encoding = Experiment(encoding={"kind": reshape.KIND}).bound_encoding()
+        genome = reshape.genome_of(creature_of(robot), company)
+    return replace(robot, controller=wired(creature_of(robot), company).controller, genome=encoding.heredity(genome))
+
+
 def _is_reshaped(robot: Robot) -> bool:
-    """If so it keeps its genome, or its limits would count anew from where the last run took it."""
-    if heredity_of(robot).encoding.get("kind") != reshape.KIND:
+    """Whether it is just what a genome of that encoding grows."""
+    if robot.genome is None or robot.genome.encoding.get("kind") != reshape.KIND:
         return False
     encoding, genome = open_genome(robot)
     return not is_edited(creature_of(robot), encoding.develop(genome))

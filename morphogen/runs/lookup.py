@@ -122,11 +122,12 @@ def conditions_to_show(
 ) -> Conditions:
     """As `conditions_for` gives, but a contest has an opponent: by default the robot itself."""
     conditions = conditions_for(robot, task, settings, seed)
-    if opponent is None and not conditions.rules.task.is_contest:
+    if opponent is not None:
+        own = conditions.rules.task if conditions.rules.task.is_contest else DEFAULT_CONTEST
+        # As in `contest`, neither robot's own physics is used.
+        check_contest(conditions := conditions_for(None, own if task is None else task, settings, seed))
+    elif not conditions.rules.task.is_contest:
         return conditions
-    if task is None and not conditions.rules.task.is_contest:
-        conditions = conditions_for(robot, DEFAULT_CONTEST, settings, seed)
-    check_contest(conditions)
     rival = robot if opponent is None else load_robot(opponent)
     if opponent is not None and (refused := refusal(rival.body)):
         raise InputError(f"{label_of(opponent)}: {refused.reason}; move them apart")

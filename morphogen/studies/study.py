@@ -79,6 +79,10 @@ def load_study(study: PathLike, settings: Mapping[str, Any] | None = None) -> St
         name = _checked_name(condition.name, conditions, source)
         overrides[name] = merge(base, _overrides(condition.model_extra or {}, path.parent))
         conditions[name] = kind.of(overrides[name], f"{source}, condition '{name}'")
+    if len({problem.is_contest for problem in conditions.values()}) > 1:
+        raise InputError(
+            f"{source}: conditions: a contest's scores do not compare with others; give all one kind of task"
+        )
     sizes = {problem.size for problem in conditions.values()}
     budgets = {file.evaluations // size * size for size in sizes}
     if len(budgets) > 1 or 0 in budgets:

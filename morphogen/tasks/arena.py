@@ -74,8 +74,11 @@ def _check_task(task: Task, ground: Ground, objects: Sequence[Movable]) -> None:
     names = [each.name for each in objects]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"task '{task.name}': two objects are named '{twice}'; rename one")
-    if task.goal.needs_object and not objects:
-        raise InputError(f"task '{task.name}': its goal needs an object; add an [[objects]] table")
+    if (task.goal.needs_object or task.objective.kind == "possession") and not objects:
+        needy = "goal" if task.goal.needs_object else "objective"
+        raise InputError(f"task '{task.name}': its {needy} needs an object; add an [[objects]] table")
+    if task.is_contest and ground.pits:
+        raise InputError(f"task '{task.name}': pits would favour one side of a contest; choose another terrain")
     if ground.fluid is not None and (objects or task.is_contest):
         raise InputError(f"task '{task.name}': water can hold no object or opponent; choose another terrain")
 

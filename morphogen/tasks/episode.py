@@ -156,5 +156,6 @@ class Episode:
         """What has happened so far, for the objective to score."""
         return self.players[self.side].trace()
 
-    def opponents_trace(self) -> Trace | None:
-        return self.players[1 - self.side].trace() if self.players[1:] else None
+    def traces(self) -> list[Trace]:
+        """The creature's own, and then any opponent's."""
+        return [player.trace() for player in (self.players[::-1] if self.side else self.players)]

@@ -67,8 +67,6 @@ class Possession:
     forecast: Forecast = None
 
     def terms(self, trace: Trace, settings: ObjectiveSettings) -> Terms:
-        if not trace.objects:
-            raise ValueError("it needs an object; add an [[objects]] table to the task")
         prize = next(iter(trace.objects.values())).centre
         own = trace.track.distance_to(prize)
         other = trace.opponent.distance_to(prize)[-1] if trace.opponent else own[0]

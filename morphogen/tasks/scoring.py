@@ -1,7 +1,8 @@
 """From a trace to fitness: the objective's terms, less what cheating earned and what posture and energy cost."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,6 +58,27 @@ def score(trace: Trace, rules: Rules) -> Score:
         measures["power"] = trace.work / trace.body.mass / trace.duration
         cut_to(fitness - settings.energy * measures["power"], "energy")
     return Score(fitness, terms, measures, earned)
+
+
+def scores(traces: Sequence[Trace], rules: Rules) -> list[Score]:
+    """Of an episode's creatures. What a fault gains one of two, it does not take from the other either."""
+    first = [score(trace, rules) for trace in traces]
+    if len(traces) == 1:
+        return first
+    kept = [_share_kept(*pair, rules) for pair in zip(first, traces, strict=True)]
+    return [
+        score(replace(trace, opponent=trace.opponent.held_back(theirs)), rules)
+        if theirs < 1 and trace.opponent
+        else own
+        for trace, own, theirs in zip(traces, first, kept[::-1], strict=True)
+    ]
+
+
+def _share_kept(scored: Score, trace: Trace, rules: Rules) -> float:
+    """Of its gains over a statue."""
+    earned = sum(scored.earned.values())
+    gain = earned - sum(idle_earnings(trace, rules).values()) if scored.fitness < earned else 0.0
+    return max(1 - (earned - scored.fitness) / gain, 0.0) if gain > 0 else 1.0
 
 
 def idle_earnings(trace: Trace, rules: Rules) -> Terms:

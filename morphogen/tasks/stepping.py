@@ -145,8 +145,8 @@ def _follow_centre(state: State) -> None:
         pursue(pursuit, state.bearings, time, mover, forward)
     if not _sampling(course):
         return
-    # The ends of the parts are credited for just the moments for which the centre is.
-    counts = time > 0 and (not pursuit["moves"] or pursuit["progress"] > before)
+    # The ends of the parts are credited for just the moments for which the centre is. An object moves in fits.
+    counts = time > 0 and (not pursuit["moves"] or pursuit["by_object"] or pursuit["progress"] > before)
     _follow_ends(state, x * counts, y * counts)
     _keep_sample(state, time)
     # A head that dives into a pit tilts as in a fall.

@@ -28,6 +28,10 @@ class Track:
         masses = [part.mass_and_inertia(self.body.density)[0] for part in self.body.parts]
         return np.asarray(np.average(self.positions, axis=1, weights=masses))
 
+    def held_back(self, share: float) -> "Track":
+        """With only that share of each part's way from the start."""
+        return replace(self, positions=self.positions[:1] + share * (self.positions - self.positions[:1]))
+
     def distance_to(self, points: Floats) -> Floats:
         """At each time, from the nearest place in the body to that time's point."""
         # Every shape is a box, which may be a line or a point, with a margin around it.

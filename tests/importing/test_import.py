@@ -137,6 +137,11 @@ def test_reshaping_again_counts_from_the_robot_as_it_was_first_given():
     reshaped = mg.evolve(experiment, "first", start_from="quadruped", workers=0).robot(3)
     assert reshaped.body != mg.load_robot("quadruped").body
     assert mg.evolve(experiment, "second", start_from=reshaped, workers=0).robot(0).genome == reshaped.genome
+    pusher = mg.evolve(
+        experiment.changed({"task.name": "push", "task.duration": 0.3}), start_from=reshaped, workers=0
+    ).robot(0)
+    assert pusher.body == reshaped.body
+    assert any(link.source == "object_left" for link in pusher.controller.connections)
 
 
 def test_a_model_with_other_axes_is_turned():

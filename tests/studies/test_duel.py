@@ -130,6 +130,12 @@ def test_the_study_grows_keeps_and_shrinks_networks_and_scores_them_across_runs(
     assert Path("duel/study.html").read_text().count('aria-label="A duel"') == 2
 
 
+def test_a_study_cannot_mix_a_contest_with_another_task():
+    Path("s.toml").write_text('evaluations = 80\n[[conditions]]\nname = "a"\n[[conditions]]\nname = "b"\ntask = "cube"')
+    with pytest.raises(mg.InputError, match="one kind of task"):
+        mg.compare("s.toml", "s", workers=0)
+
+
 def test_creatures_of_a_contest_are_scored_against_each_other():
     brief = TINY | {"population.size": 4, "coevolution.dominance_trials": 1, "selection.verify_trials": 0}
     lines = "\n".join(f"{key} = {value}" for key, value in brief.items())

@@ -80,6 +80,12 @@ def test_push_pays_for_the_way_of_the_box_and_not_for_running_past_it():
     )
 
 
+def test_an_honest_pusher_keeps_its_pay_although_the_box_moves_in_fits():
+    rows = mg.evaluate("hexapod", "push", trials=8, settings=QUICK | {"task.duration": 1.5}, workers=0)
+    progress, cut = (sum(row["terms"][term] for row in rows) for term in ("progress", "in_place"))
+    assert -cut < 0.05 * progress
+
+
 def test_a_box_that_goes_on_by_itself_earns_nothing_and_fails_verify():
     rolling = {"terrain.slope": -0.2, "goal.kind": "ahead", "duration": 2, "objects": [{"shape": "sphere"}]}
     statue = with_controller("hexapod", connections=())
@@ -128,6 +134,9 @@ def test_a_terrain_can_bring_objects_and_an_objective_sees_them():
         ('[[objects]]\nshape = "sphere"\nsize = [1, 2, 1]', "a sphere has one size"),
         ('[goal]\nmover = "object"', "its goal needs an object"),
         ('[goal]\nmover = "object"\nkind = "object"', "cannot be brought to itself"),
+        ('[objective]\nkind = "possession"', "its objective needs an object"),
+        ("[objects]\nmass = 2", "write [[objects]] in a file"),
+        ('[terrain]\nkind = "pits"\n[start]\nopponent = 3', "pits would favour one side"),
         ('[terrain]\nkind = "water"\n[[objects]]', "water can hold no object"),
     ],
 )
@@ -138,6 +147,15 @@ def test_a_scene_that_cannot_be_set_is_refused_before_any_work(text, message):
     with pytest.raises(mg.InputError, match=re.escape(message)):
         mg.evolve(tiny(task="task.toml"), "run", workers=0)
     assert not Path("run").exists()
+
+
+def test_an_objective_with_a_forecast_is_checked_among_its_objects():
+    @mg.objective("roll", forecast="distance")
+    def roll(trace, objective):
+        return np.ptp(trace.objects["box"].centre[:, 0])
+
+    changes = {"task.objective.kind": "roll", "task.goal.kind": "ahead", "selection.verify_trials": 0}
+    assert mg.evolve(tiny(changes, task="push", generations=1), "run", workers=0).generations() == 1
 
 
 def test_a_creature_that_starts_inside_an_object_is_not_simulated():

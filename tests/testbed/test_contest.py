@@ -46,6 +46,15 @@ def test_a_tall_body_starts_further_back_and_toppling_earns_next_to_nothing():
     assert mg.evaluate(pole, "cube", trials=1, workers=0)[0]["fitness"] < 1.05
 
 
+def test_what_a_fault_gains_one_it_does_not_take_from_the_other():
+    runner = mg.load_robot("champion-flat")
+    parts = tuple(replace(p, joint=p.joint and replace(p.joint, torque=5 * p.joint.torque)) for p in runner.body.parts)
+    brute = replace(runner, body=replace(runner.body, parts=parts), genome=None)
+    brief = {"task.duration": 1.2}
+    assert np.subtract(*contest(runner, "hexapod", **brief)[0]["scores"]) > 0.2
+    assert np.subtract(*contest(brute, "hexapod", **brief)[0]["scores"]) < -0.1
+
+
 @pytest.mark.parametrize("side", [0, 1])
 @pytest.mark.parametrize("culprit", ["itself", "opponent"])
 def test_a_creature_that_diverges_loses_and_the_other_scores_as_it_would_alone(engine, culprit, side):
