@@ -12,12 +12,13 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import cached_property, lru_cache
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 
 import cloudpickle
+import psutil
 from loky.backend.process import LokyProcess
 
 from morphogen.errors import MorphogenError
@@ -186,6 +187,9 @@ def _unpack(message: bytes) -> Any:
 
 
 def _follow(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(1)
+    """Not by `getppid`, which on Windows goes on naming a parent that has died."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
     os._exit(1)

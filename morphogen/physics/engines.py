@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Callable
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from typing import TypeVar
 
 from morphogen.physics.engine import Engine
@@ -47,7 +47,15 @@ def engine_named(name: str) -> EngineMaker:
 @cache
 def software() -> dict[str, str]:
     """The version of each package on which a score depends."""
-    return {name: version(name) for name in ("morphogen", *ENGINES.bundled, "numpy", "numba")}
+    return {name: _version_of(name) for name in ("morphogen", *ENGINES.bundled, "numpy", "numba")}
+
+
+def _version_of(module: str) -> str:
+    """A rebuild of an engine may give the same module under another name. Looking for that is slow."""
+    try:
+        return version(module)
+    except PackageNotFoundError:
+        return ", ".join(f"{name} {version(name)}" for name in packages_distributions().get(module, ())) or "unknown"
 
 
 def current_versions() -> dict[str, str]:

@@ -15,7 +15,7 @@ _Place = Annotated[float, Field(ge=-50, le=50)]
 
 
 def _all_sides(size: object) -> object:
-    return (size,) * 3 if isinstance(size, int | float) else size
+    return (size,) * 3 if isinstance(size, int | float | str) else size
 
 
 class Movable(Settings):

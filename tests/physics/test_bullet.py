@@ -2,11 +2,13 @@
 
 import os
 import subprocess
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 import morphogen as mg
+from morphogen.physics.engines import _version_of
 from morphogen.physics.native import pybullet
 from morphogen.physics.settings import Physics
 from morphogen.testbed.engine_contract import with_arm
@@ -45,3 +47,7 @@ print(mg.export("hexapod", "hexapod.xml")[0].read_text())
     plain, german = (script(program, name, env=environment).stdout for name in ("C", "de_DE.UTF-8"))
     assert (plain[0], german[0]) == (".", ",")
     assert german[1:] == plain[1:]
+
+
+def test_a_module_is_found_under_whatever_name_it_was_distributed():
+    assert _version_of("PIL") == f"pillow {version('pillow')}"

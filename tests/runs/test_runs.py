@@ -327,3 +327,8 @@ def test_an_untouched_init_file_does_not_change_a_run_from_a_robot(release):
     settings = {"generations": 1, "population.size": 2, "task.duration": 0.2, "selection.verify_trials": 1}
     run = mg.evolve(mg.Experiment.load(file).changed(settings), start_from=FIRST_CHAMPIONS / "jump.json", workers=0)
     assert run.experiment.encoding.max_links == len(run.champion().body.parts) == 20
+
+
+def test_a_run_opens_in_a_folder_whose_name_means_something_in_an_address(finished_run):
+    folder = shutil.copytree(finished_run.folder, "50%25 größer?mode=ro#1")
+    assert mg.Run(folder).summary() == finished_run.summary()

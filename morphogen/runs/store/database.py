@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
+from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
@@ -70,7 +71,8 @@ def copy_database(folder: Path, destination: Path) -> None:
 def _opened(folder: Path, begin: str, patience: float) -> Iterator[sqlite3.Connection]:
     path = folder / RUN_FILE
     # Even a reader opens for writing where it may, to roll back what a killed writer left.
-    address = f"{path.absolute().as_uri()}?mode=rw"
+    # With its slashes quoted too, a path on a network share is not taken for a host's name.
+    address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode=rw"
     with _explained(path), closing(sqlite3.connect(address, timeout=patience, uri=True)) as database, database:
         database.row_factory = sqlite3.Row
         database.execute(begin)
