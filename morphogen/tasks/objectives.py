@@ -47,7 +47,7 @@ class Travel:
         return {"progress": trace.speed, "unsustained": min(late_speed - trace.speed, 0.0)}
 
 
-class Distance:
+class WayMade:
     """How far toward the goal the creature has come by the end, or by the time that it drops into a pit."""
 
     needs: Collection[Need] = ()
@@ -98,8 +98,9 @@ class FunctionObjective:
         return self.function(trace, settings)
 
 
+# Users' own objectives cannot take these names, so a new one should not be as obvious as `distance`.
 OBJECTIVES = Registry[Objective](
-    __name__, "objective", {"travel": Travel(), "distance": Distance(), "jump": Jump(), "possession": Possession()}
+    __name__, "objective", {"travel": Travel(), "way-made": WayMade(), "jump": Jump(), "possession": Possession()}
 )
 
 

@@ -28,7 +28,7 @@ class Terrain(Settings):
     """The ground, or the water."""
 
     kind: _Kind = "plane"
-    """`plane`, `rough`, `stairs`, `pits`, `water`, or the name of a terrain of your own."""
+    """`plane`, `rough`, `stairs`, `widening-pits`, `water`, or the name of a terrain of your own."""
     friction: Annotated[tuple[_Friction, _Friction], Ascending] = (0.7, 1.1)
     """Range from which each trial draws its coefficient of friction."""
     slope: float = Field(default=0.0, ge=-1.2, le=1.2)
@@ -93,7 +93,7 @@ class ObjectiveSettings(Settings):
     """What earns fitness."""
 
     kind: _Kind = "travel"
-    """`travel` pays for sustained speed; `distance`, `jump` or `possession`; or an objective of your own."""
+    """`travel` pays for sustained speed; `way-made`, `jump` or `possession`; or an objective of your own."""
     energy: float = Field(default=0.0, ge=0, le=1e6)
     """Fitness charged for each W/kg of mean motor power."""
     pitch: float = Field(default=0.0, ge=-1.5, le=1.5)

@@ -40,7 +40,7 @@ def stairs(terrain: Terrain, length: float, rng: Rng) -> Ground:
     return Ground(tuple(blocks), terrain.slope)
 
 
-def pits(terrain: Terrain, length: float, rng: Rng) -> Ground:
+def widening_pits(terrain: Terrain, length: float, rng: Rng) -> Ground:
     """Each is wider than the last. The floor between them varies in length, so that no one stride fits it."""
     edges: list[tuple[float, float]] = []
     far = 0.0
@@ -61,7 +61,9 @@ def _rows(terrain: Terrain, length: float, rng: Rng) -> list[tuple[float, float]
 
 
 TERRAINS = Registry[TerrainFunction](
-    __name__, "terrain", {"plane": plane, "rough": rough, "stairs": stairs, "pits": pits, "water": water}
+    __name__,
+    "terrain",
+    {"plane": plane, "rough": rough, "stairs": stairs, "widening-pits": widening_pits, "water": water},
 )
 
 

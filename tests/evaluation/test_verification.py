@@ -13,7 +13,7 @@ from morphogen.creature.controller import Connection, Controller, Neuron
 from morphogen.creature.part import Joint, Part
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.verification import Check
-from morphogen.physics import bullet
+from morphogen.physics import bullet_body
 from morphogen.physics.bullet import BulletEngine
 from tests.support import cli, job, with_controller
 
@@ -90,13 +90,13 @@ def test_swimming_through_a_vacuum(monkeypatch):
         return next(check for check in checks if check.name == "vacuum")
 
     assert drift() < 0.001
-    immerse = bullet.immerse
+    immerse = bullet_body.immerse
 
     def drag_alone(water, parts):
         immerse(water, parts)
         water.course["shift"] = water.course["kick"] = 0
 
-    monkeypatch.setattr(bullet, "immerse", drag_alone)
+    monkeypatch.setattr(bullet_body, "immerse", drag_alone)
     assert drift() > 0.05
     assert not vacuum_check().passed
 
@@ -107,7 +107,7 @@ def test_energy_from_nowhere(monkeypatch):
     step = BulletEngine.step
 
     def step_with_a_push(self, sliding):
-        pybullet.applyExternalForce(self.robot, -1, (0, 0, 900), (0, 0, 0), pybullet.LINK_FRAME, self.client)
+        pybullet.applyExternalForce(self.bodies[0].robot, -1, (0, 0, 900), (0, 0, 0), pybullet.LINK_FRAME, self.client)
         step(self, sliding)
 
     monkeypatch.setattr(BulletEngine, "step", step_with_a_push)

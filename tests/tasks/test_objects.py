@@ -136,7 +136,7 @@ def test_a_terrain_can_bring_objects_and_an_objective_sees_them():
         ('[goal]\nmover = "object"\nkind = "object"', "cannot be brought to itself"),
         ('[objective]\nkind = "possession"', "its objective needs an object"),
         ("[objects]\nmass = 2", "write [[objects]] in a file"),
-        ('[terrain]\nkind = "pits"\n[start]\nopponent = 3', "pits would favour one side"),
+        ('[terrain]\nkind = "widening-pits"\n[start]\nopponent = 3', "pits would favour one side"),
         ('[terrain]\nkind = "water"\n[[objects]]', "water can hold no object"),
     ],
 )

@@ -76,7 +76,7 @@ def test_a_blind_gait_fails_to_follow(engine):
 
 
 def test_the_target_changes_sides_when_reached_or_missed_and_overshooting_earns_nothing():
-    (goal,), bearings = new_pursuit(Goal(kind="target", bearing=(1.0, 1.0)), 10, np.random.default_rng(0))
+    (goal,), bearings = new_pursuit(Goal(kind="target", bearing=(1.0, 1.0)), 10, 1, np.random.default_rng(0))
 
     def move(time, centre):
         pursue(goal, bearings, time, np.array(centre), np.array([1.0, 0, 0]))
@@ -170,9 +170,11 @@ def test_where_nothing_can_be_forecast_an_episode_ends_only_if_it_is_far_behind(
     assert rollout(replace(swim, bar=6 * full.fitness), engine).simulated_seconds <= 2.3
 
 
-@pytest.mark.parametrize(("name", "robot"), [*zip(OBJECTIVES.bundled, ("quadruped", "champion-jump"), strict=True)])
+@pytest.mark.parametrize(
+    ("name", "robot"), [*zip(OBJECTIVES.bundled, ("quadruped", "hexapod", "champion-jump", "hexapod"), strict=True)]
+)
 def test_an_objective_keeps_the_contract(name, robot):
-    mg.check_objective(name, robot=robot)
+    mg.check_objective(name, {"task.name": "cube"} if name == "possession" else None, robot)
 
 
 @given(st.floats(-50, 50), st.floats(0, 1), st.booleans(), st.floats(0, 6))
