@@ -3,6 +3,7 @@
 import html
 import json
 import os
+import re
 import shlex
 import shutil
 import sqlite3
@@ -114,6 +115,17 @@ def commands_in(page):
     """Those that a page gives to repeat its work, as arguments for `cli`."""
     block = Path(page).read_text().split('id="commands">')[1].split("</pre>")[0]
     return [shlex.split(line)[1:] for line in html.unescape(block).splitlines()]
+
+
+def blocks(page):
+    """The language, the mark and the text of each block of code in a page of the manual."""
+    return re.findall(r"^```(\w+) ?([^\n]*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def write_files_of(page):
+    for _, mark, text in blocks(page):
+        if title := re.fullmatch(r'title="(.+)"', mark):
+            Path(title[1]).write_text(text)
 
 
 def files_here():

@@ -8,13 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, cli
+from tests.support import ROOT, blocks, cli, write_files_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page):
-    return re.findall(r"^```(\w+) ?([^\n]*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -27,9 +23,7 @@ def blocks(page):
     ],
 )
 def test_an_example_runs(page, language, code):
-    for _, mark, text in blocks(page):
-        if title := re.fullmatch(r'title="(.+)"', mark):
-            Path(title[1]).write_text(text)
+    write_files_of(page)
     if language == "python":
         Path("example.py").write_text(code)
         result = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)

@@ -40,6 +40,8 @@ class Neuron:
 @with_config(CHECKED)
 @dataclass(frozen=True, slots=True)
 class Connection:
+    """A weighted link from a sense, the rhythm or a neuron to a neuron."""
+
     source: Name
     target: Name
     weight: _Weight
@@ -53,6 +55,8 @@ class Connection:
 @with_config(CHECKED)
 @dataclass(frozen=True, slots=True)
 class Controller:
+    """A rhythm and a recurrent network of neurons, as data. `Network` runs it."""
+
     frequency: Annotated[float, Field(ge=0, le=_HIGHEST_FREQUENCY)] = 1.0
     """Of the rhythm, in Hz."""
     neurons: Annotated[tuple[Neuron, ...], Field(max_length=MAX_NEURONS)] = ()

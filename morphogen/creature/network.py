@@ -15,6 +15,8 @@ from morphogen.errors import InputError
 
 
 class Network:
+    """The bundled `Brain`: a controller at work on a body."""
+
     def __init__(self, body: Body, controller: Controller) -> None:
         self.body, self.controller = body, controller
         self.circuit = circuit_of(body, controller)

@@ -5,6 +5,7 @@ import math
 from morphogen.creature.body import Body
 from morphogen.creature.geometry import Vector, add, cross, dot, segment_distance
 from morphogen.creature.part import Part
+from morphogen.errors import InputError
 
 # A sphere is a capsule this long, in m.
 _SPECK = 1e-6
@@ -41,6 +42,11 @@ def overlap_in(body: Body) -> str | None:
             if collide(earlier, part) and frozenset((earlier.name, part.name)) not in allowed:
                 return f"the parts '{earlier.name}' and '{part.name}' overlap at rest"
     return None
+
+
+def check_no_overlap(body: Body, label: object) -> None:
+    if overlap := overlap_in(body):
+        raise InputError(f"{label}: {overlap}; move them apart")
 
 
 def _capsule_around(part: Part) -> tuple[Vector, Vector, float]:

@@ -115,12 +115,11 @@ class NetworkEncoding:
         elif draw < settings.add_node + settings.add_link + settings.remove_link:
             genome, lost = _without_a_link(genome, rng)
         genes = sorted((*genome, *new), key=lambda gene: gene.marking)
-        nudges = rng.normal(0, settings.weight_step * rng.random() * 2, len(genes)).tolist()
+        nudges = rng.normal(0, settings.weight_step * rng.random() * 2, len(genes))
+        weights = np.clip(nudges + self.values(genes), -WEIGHT_LIMIT, WEIGHT_LIMIT).tolist()
         grown = [
-            Link(gene.marking, gene.source, gene.target, _limited(gene.weight + nudge))
-            if isinstance(gene, Link)
-            else gene
-            for gene, nudge in zip(genes, nudges, strict=True)
+            Link(gene.marking, gene.source, gene.target, weight) if isinstance(gene, Link) else gene
+            for gene, weight in zip(genes, weights, strict=True)
         ]
         links = tuple(gene.marking for gene in grown if isinstance(gene, Link))
         added = [Mutation("add_node" if len(new) > 1 else "add_link", tuple(g.marking for g in new))] if new else []
@@ -139,7 +138,7 @@ class NetworkEncoding:
     def difference(self, first: Node | Link, second: Node | Link) -> float:
         return abs(first.weight - second.weight) if isinstance(first, Link) and isinstance(second, Link) else 0.0
 
-    def values(self, genome: NetworkGenome) -> list[float]:
+    def values(self, genome: Sequence[Node | Link]) -> list[float]:
         return [gene.weight if isinstance(gene, Link) else 0.0 for gene in genome]
 
     def _link(self, ends: tuple[int, int], markings: Markings, rng: Rng) -> Link:

@@ -127,7 +127,7 @@ def _play(episode: Episode, job: Job, observers: Sequence[Observer]) -> float | 
 
 def _own_forecast(episode: Episode, bar: float, share_needed: float) -> float | None:
     """By the objective's own function; None if the episode should go on."""
-    rules, trace = episode.rules, episode.trace()
+    rules, trace = episode.rules, episode.traces()[0]
     assert callable(rules.objective.forecast)
     with blamed_on("objective", rules.task.objective.kind, "forecast"):
         forecast = float(rules.objective.forecast(trace, rules.task.objective, episode.length * CONTROL_STEP))

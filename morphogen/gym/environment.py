@@ -16,7 +16,7 @@ from morphogen.arguments import check_type, checked
 from morphogen.creature.brain import CONTROL_HZ, CONTROL_STEP
 from morphogen.creature.geometry import Floats
 from morphogen.creature.network import Network
-from morphogen.creature.overlap import overlap_in
+from morphogen.creature.overlap import check_no_overlap
 from morphogen.creature.senses import OBSERVATION_BOUND, observation_names
 from morphogen.errors import InputError, MorphogenError, suggest
 from morphogen.evaluation.observers import snapshot
@@ -64,8 +64,7 @@ class LocomotionEnv(gymnasium.Env[Floats, Any]):
         if opponent is not None:
             self._conditions = conditions_to_show(self.robot, task, settings, opponent=opponent)
         self._duration_is_set = "task.duration" in flatten(merge({}, settings or {}))
-        if overlap := overlap_in(self.robot.body):
-            raise InputError(f"{label_of(robot)}: {overlap}; move them apart")
+        check_no_overlap(self.robot.body, label_of(robot))
         self.render_mode, self._image_size = render_mode, (width, height)
         self.observation_names = observation_names(self.robot.body, bool(self._conditions.rules.company_senses()))
         self.observation_space = Box(-OBSERVATION_BOUND, OBSERVATION_BOUND, (len(self.observation_names),), np.float64)

@@ -31,6 +31,8 @@ _DIGITS = 9
 
 @dataclass(frozen=True)
 class Imported:
+    """A robot made from a model, and what had to change for that."""
+
     robot: Robot
     changes: list[dict[str, Any]]
     """All that could not be carried over exactly: each `change`, and the links or joints `where` it was made."""

@@ -11,6 +11,8 @@ Genome = TypeVar("Genome")
 
 @dataclass(frozen=True)
 class Individual(Generic[Genome]):
+    """A genome with its ancestry and its scores."""
+
     id: int
     born: int
     genome: Genome

@@ -53,6 +53,8 @@ class Solid(NamedTuple):
 
 @dataclass(frozen=True)
 class Ground:
+    """What a terrain builds for one trial."""
+
     blocks: tuple[Block, ...] = ()
     slope: float = 0.0
     """Angle at which the floor, with its blocks, rises along x."""

@@ -34,6 +34,8 @@ class Placed(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
+    """All that an engine has to build for one trial."""
+
     body: Body
     ground: Ground
     friction: float = 1.0

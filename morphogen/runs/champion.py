@@ -43,13 +43,14 @@ def current_champion(database: Connection) -> Champion | None:
     if done == 0 or (chosen := load_champion(database, done)):
         return chosen if done else None
     since, record = scoring_period(database)
-    if levels := _dominant(database, record):
-        (identity, fitness), *_ = levels
-        return Champion(robots_of(database, [identity], record)[0], identity, Measurement(fitness, None, 0, [], None))
-    ratings = queries.best_judged(database, since, 1, _TRIALS_TO_BE_PROVEN) or queries.best_judged(database, since, 1)
-    if not ratings:
+    ranked = (
+        _dominant(database, record)
+        or queries.best_judged(database, since, 1, _TRIALS_TO_BE_PROVEN)
+        or queries.best_judged(database, since, 1)
+    )
+    if not ranked:
         return None
-    ((identity, fitness, _),) = ratings
+    identity, fitness = ranked[0][:2]
     return Champion(robots_of(database, [identity], record)[0], identity, Measurement(fitness, None, 0, [], None))
 
 

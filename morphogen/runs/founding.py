@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from morphogen.creature.knobs import wired
+from morphogen.creature.overlap import check_no_overlap
 from morphogen.creature.robot import Inviable, Robot
 from morphogen.encodings import reshape
 from morphogen.encodings.bound import BoundEncoding
 from morphogen.encodings.settings import EncodingSettings
 from morphogen.errors import InputError
-from morphogen.evaluation.outcome import refusal
 from morphogen.runs.edits import is_edited
 from morphogen.runs.heredity import creature_of, heredity_of, open_genome
 from morphogen.runs.settings import Experiment
@@ -21,8 +21,9 @@ def as_ancestor(robot: Robot, experiment: Experiment, force: bool) -> Robot:
 
     One that has no genome, or is to be reshaped, gets a genome that holds it as it is.
     """
-    if robot.genome is None or experiment.encoding.kind == reshape.KIND or _is_reshaped(robot):
-        return _to_be_reshaped(robot, experiment.company())
+    reshaped = _is_reshaped(robot)
+    if reshaped or robot.genome is None or experiment.encoding.kind == reshape.KIND:
+        return _to_be_reshaped(robot, experiment.company(), keeps_genome=reshaped)
     encoding, genome = open_genome(robot)
     grown = encoding.develop(genome)
     if isinstance(grown, Inviable) or not is_edited(creature_of(robot), grown):
@@ -36,11 +37,10 @@ def as_ancestor(robot: Robot, experiment: Experiment, force: bool) -> Robot:
     return replace(robot, body=grown.body, controller=grown.controller)
 
 
-def _to_be_reshaped(robot: Robot, company: Sequence[str]) -> Robot:
-    if refused := refusal(robot.body):
-        raise InputError(f"--from: in '{robot.name}', {refused.reason}; move them apart")
-    if _is_reshaped(robot):
-        # It keeps its genome, or its limits would count anew from where the last run took it.
+def _to_be_reshaped(robot: Robot, company: Sequence[str], keeps_genome: bool) -> Robot:
+    check_no_overlap(robot.body, f"--from '{robot.name}'")
+    if keeps_genome:
+        # With a new one, its limits would count anew from where the last run took it.
         encoding, genome = open_genome(robot)
         genome = reshape.steered(genome, company)
     else:

@@ -8,9 +8,10 @@ from typing import Any
 
 from morphogen.arguments import checked
 from morphogen.bundled import bundled
+from morphogen.creature.overlap import check_no_overlap
 from morphogen.creature.robot import Robot, read_robot
 from morphogen.errors import InputError, suggest
-from morphogen.evaluation.outcome import Conditions, refusal
+from morphogen.evaluation.outcome import Conditions
 from morphogen.files import PathLike, as_path
 from morphogen.physics.engines import engine_named
 from morphogen.physics.settings import Physics
@@ -129,8 +130,8 @@ def conditions_to_show(
     elif not conditions.rules.task.is_contest:
         return conditions
     rival = robot if opponent is None else load_robot(opponent)
-    if opponent is not None and (refused := refusal(rival.body)):
-        raise InputError(f"{label_of(opponent)}: {refused.reason}; move them apart")
+    if opponent is not None:
+        check_no_overlap(rival.body, label_of(opponent))
     return replace(conditions, opponent=heredity.creature_of(rival))
 
 

@@ -61,6 +61,7 @@ def advance(folder: Path, experiment: Experiment, evaluator: Evaluator, on_gener
     with reading(folder) as database:
         breeding = _restored(database, experiment, evaluator)
         spent, stopped = queries.seconds_spent(database), bool(limits_reached(database, experiment.stop))
+        evaluations = queries.evaluations_spent(database)
     search, ledger = breeding.search, breeding.ledger
     while ledger.generation < experiment.generations and not stopped:
         started = time.perf_counter()
@@ -72,8 +73,8 @@ def advance(folder: Path, experiment: Experiment, evaluator: Evaluator, on_gener
             scored, search.species(), search.elites(), adapter_for(Ledger).dump_json(ledger).decode(), state, seconds
         )
         scribe.save(checkpoint.write)
-        spent += seconds
-        stopped = bool(experiment.stop.reached(scored.best, spent))
+        spent, evaluations = spent + seconds, evaluations + scored.evaluations
+        stopped = bool(experiment.stop.reached(scored.best, spent, evaluations))
         if on_generation:
             fittest = max(scored.results, key=lambda result: result.individual.standing)
             left = 0 if stopped else experiment.generations - ledger.generation

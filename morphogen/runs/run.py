@@ -189,7 +189,8 @@ def is_estimated(history: Sequence[Row]) -> bool:
 
 def limits_reached(database: Connection, stop: StopSettings) -> list[str]:
     history = queries.history(database) if stop.fitness is not None else []
-    return stop.reached(history[-1]["best"] if history else None, queries.seconds_spent(database))
+    best = history[-1]["best"] if history else None
+    return stop.reached(best, queries.seconds_spent(database), queries.evaluations_spent(database))
 
 
 def _describe(champion: Champion) -> dict[str, Any]:

@@ -44,12 +44,15 @@ class StopSettings(Settings):
     """Stop after the first generation whose `best`, the judge's figure, reaches this."""
     minutes: float | None = Field(default=None, gt=0, examples=[10.0])
     """Stop once the generations have taken this much clock time in all."""
+    evaluations: int | None = Field(default=None, ge=1, examples=[5000])
+    """Stop once the generations have made this many evaluations in all, those of learning included."""
 
-    def reached(self, best: float | None, seconds: float) -> list[str]:
+    def reached(self, best: float | None, seconds: float, evaluations: int) -> list[str]:
         """The keys of the limits that a run has come to."""
         fit = self.fitness is not None and best is not None and best >= self.fitness
         late = self.minutes is not None and seconds >= 60 * self.minutes
-        return ["fitness"] * fit + ["minutes"] * late
+        spent = self.evaluations is not None and evaluations >= self.evaluations
+        return ["fitness"] * fit + ["minutes"] * late + ["evaluations"] * spent
 
 
 class _UnloadedEncoding(EncodingSettings):

@@ -26,7 +26,9 @@ INPUTS, OUTPUTS = 2 * SECTORS + 2, 3
 _WALL, _ENERGY, _BIAS = range(2 * SECTORS, INPUTS + 1)
 # A thing at this distance reads as a half, and a lead of this much energy as one.
 _HALF_NEAR, _FULL_LEAD = 100, 1000
-_COS_36, _COS_108 = 0.809017, -0.309017
+_TAN_36, _TAN_18 = 0.7265425, 0.3249197
+# The square of the distance to what is not there.
+_NOWHERE = 1e30
 _LANES = 64
 
 # It is its own mirror image, so neither side is better. It is not the same upside down, or both would play one game.
@@ -41,8 +43,8 @@ _BOARD = np.dtype(
     [
         *((name, "f4", (2, _LANES)) for name in ("x", "y", "cos", "sin", "energy")),  # by robot
         *((name, "f4", (_MOST_FOOD, _LANES)) for name in ("food_x", "food_y", "uneaten")),
-        *((name, "f4", _LANES) for name in ("running", "result", "to_x", "to_y", "there", "ahead", "left", "near")),
-        ("sectors", "f4", (SECTORS, _LANES)),
+        *((name, "f4", _LANES) for name in ("running", "result", "ahead", "left", "square")),
+        ("sectors", "f4", (SECTORS, _LANES)),  # the square of the distance to the nearest thing
     ]
 )
 
@@ -123,6 +125,7 @@ def _set_up(food: Singles) -> Records:
     board["cos"] = [[-1], [1]]
     board["food_x"][:pieces], board["food_y"][:pieces] = food.T
     board["uneaten"][:pieces] = board["running"] = 1
+    board["sectors"] = _NOWHERE
     return boards
 
 
@@ -146,15 +149,9 @@ def _play(boards: Records, west: Brains, east: Brains, pieces: int, film: Film) 
 @compiled_part
 def _sense(board: Any, robot: int, pieces: int, signals: Singles) -> None:
     for piece in range(pieces):
-        for lane in range(_LANES):
-            board["to_x"][lane], board["to_y"][lane] = board["food_x"][piece, lane], board["food_y"][piece, lane]
-            board["there"][lane] = board["uneaten"][piece, lane]
-        _see(board, robot)
+        _see(board, robot, board["food_x"][piece], board["food_y"][piece], board["uneaten"][piece])
     _read_out(board, signals, 0)
-    for lane in range(_LANES):
-        board["to_x"][lane], board["to_y"][lane] = board["x"][1 - robot, lane], board["y"][1 - robot, lane]
-        board["there"][lane] = 1
-    _see(board, robot)
+    _see(board, robot, board["x"][1 - robot], board["y"][1 - robot], board["running"])
     _read_out(board, signals, SECTORS)
     for lane in range(_LANES):
         x, y = board["x"][robot, lane], board["y"][robot, lane]
@@ -165,30 +162,31 @@ def _sense(board: Any, robot: int, pieces: int, signals: Singles) -> None:
 
 
 @compiled_part
-def _see(board: Any, robot: int) -> None:
+def _see(board: Any, robot: int, thing_x: Singles, thing_y: Singles, there: Singles) -> None:
     """A sector senses the nearest thing in it. They go round to the left, from the one straight ahead."""
     for lane in range(_LANES):
-        x, y = board["to_x"][lane] - board["x"][robot, lane], board["to_y"][lane] - board["y"][robot, lane]
+        x, y = thing_x[lane] - board["x"][robot, lane], thing_y[lane] - board["y"][robot, lane]
         cos, sin = board["cos"][robot, lane], board["sin"][robot, lane]
         board["ahead"][lane], board["left"][lane] = x * cos + y * sin, y * cos - x * sin
+        board["square"][lane] = x * x + y * y + (_F(1) - there[lane]) * _F(_NOWHERE)
+    sectors, nowhere = board["sectors"], _F(_NOWHERE)
     for lane in range(_LANES):
-        ahead, left = board["ahead"][lane], board["left"][lane]
-        distance = np.sqrt(ahead * ahead + left * left)
-        near = board["there"][lane] * _F(_HALF_NEAR) / (_F(_HALF_NEAR) + distance)
-        front, rear = ahead > _F(_COS_36) * distance, ahead <= _F(_COS_108) * distance
-        beside, on_left, sectors = ~(front | rear), left > _F(0), board["sectors"]
-        sectors[0, lane] = _greater(sectors[0, lane], near if front else _F(0))
-        sectors[1, lane] = _greater(sectors[1, lane], near if beside & on_left else _F(0))
-        sectors[2, lane] = _greater(sectors[2, lane], near if rear & on_left else _F(0))
-        sectors[3, lane] = _greater(sectors[3, lane], near if rear & ~on_left else _F(0))
-        sectors[4, lane] = _greater(sectors[4, lane], near if beside & ~on_left else _F(0))
+        ahead, left, square = board["ahead"][lane], board["left"][lane], board["square"][lane]
+        front, rear = abs(left) < _F(_TAN_36) * ahead, abs(left) * _F(_TAN_18) <= -ahead
+        on_left, on_right = square if left > _F(0) else nowhere, nowhere if left > _F(0) else square
+        sectors[0, lane] = _lesser(sectors[0, lane], square if front else nowhere)
+        sectors[1, lane] = _lesser(sectors[1, lane], nowhere if front | rear else on_left)
+        sectors[2, lane] = _lesser(sectors[2, lane], on_left if rear else nowhere)
+        sectors[3, lane] = _lesser(sectors[3, lane], on_right if rear else nowhere)
+        sectors[4, lane] = _lesser(sectors[4, lane], nowhere if front | rear else on_right)
 
 
 @compiled_part
 def _read_out(board: Any, signals: Singles, first: int) -> None:
     for sector in range(SECTORS):
+        squares, signal = board["sectors"][sector], signals[first + sector]
         for lane in range(_LANES):
-            signals[first + sector, lane], board["sectors"][sector, lane] = board["sectors"][sector, lane], 0
+            signal[lane], squares[lane] = _F(_HALF_NEAR) / (_F(_HALF_NEAR) + np.sqrt(squares[lane])), _NOWHERE
 
 
 @compiled_part

@@ -69,7 +69,6 @@ class Locomotion(Problem):
 
     @property
     def size(self) -> int:
-        # Survivors do not learn again, so a run with learning spends a little less than its budget.
         return self.experiment.population.size * (1 + self.experiment.learning.evaluations)
 
     @property
@@ -127,15 +126,21 @@ class Locomotion(Problem):
 
     def _evolve(self, seed: int, generations: int, folder: Path, checkpoint: Callable[[], None]) -> Run:
         options: dict[str, Any] = {"workers": 0, "on_generation": lambda _: checkpoint()}
-        first = self.experiment.changed({"seed": seed, "generations": generations})
+        first = self.experiment.changed({"seed": seed} | self._length(generations))
         if self.change:
             until = min(round(self.change.after * generations), generations - 1)
-            first = first.changed({"generations": until, "selection": _NO_FINALS})
+            first = first.changed({"selection": _NO_FINALS} | self._length(until))
         run = resume(folder, **options) if is_run(folder) else evolve(first, folder, **options)
-        if self.change and run.generations() < generations:
+        if self.change and run.summary()["evaluations"] < generations * self.size:
             settings = {"task": self.change.task, "selection": to_data(self.experiment.selection)}
-            run = resume(folder, generations, settings=settings, **options)
+            run = resume(folder, settings=settings | self._length(generations), **options)
         return run
+
+    def _length(self, generations: int) -> dict[str, int]:
+        """Survivors do not learn again, so a run with learning needs more generations to spend its budget."""
+        if not (lessons := self.experiment.learning.evaluations):
+            return {"generations": generations}
+        return {"generations": generations * (1 + lessons), "stop.evaluations": generations * self.size}
 
 
 def _change(table: object, source: object) -> Change | None:

@@ -108,15 +108,19 @@ def _ground_under(placed: Placed, ground: Ground) -> float:
 
 
 def _overlap(one: Placed, other: Placed) -> bool:
-    if math.dist((one.x, one.y), (other.x, other.y)) > _reach(one.body) + _reach(other.body):
+    (centre, radius), (other_centre, other_radius) = _circle_around(one), _circle_around(other)
+    if math.dist(centre, other_centre) > radius + other_radius:
         return False
     pairs = product(_as_placed(one).parts, _as_placed(other).parts)
     return any(collide(replace(a, joint=None), replace(b, joint=None), -_TOLERANCE) for a, b in pairs)
 
 
-def _reach(body: Body) -> float:
-    """No point lies further from the start of the head."""
-    return max(math.dist(body.parts[0].start, part.centre) + math.hypot(*part.halves) for part in body.parts)
+def _circle_around(placed: Placed) -> tuple[tuple[float, float], float]:
+    """Its centre and radius, as seen from above."""
+    (x0, x1), (y0, y1), _ = placed.body.bounds
+    x, y, _ = add(((x0 + x1) / 2, (y0 + y1) / 2, 0), placed.body.parts[0].start, -1)
+    cos, sin = math.cos(placed.heading), math.sin(placed.heading)
+    return (placed.x + x * cos - y * sin, placed.y + x * sin + y * cos), math.hypot(x1 - x0, y1 - y0) / 2
 
 
 def _as_placed(placed: Placed) -> Body:

@@ -152,10 +152,6 @@ class Episode:
     def target(self) -> Floats | None:
         return np.array(self._pursuit["target"]) if self._pursuit["moves"] else None
 
-    def trace(self) -> Trace:
-        """What has happened so far, for the objective to score."""
-        return self.players[self.side].trace()
-
     def traces(self) -> list[Trace]:
-        """The creature's own, and then any opponent's."""
+        """What has happened so far, for the objective to score: the creature's own, and then any opponent's."""
         return [player.trace() for player in (self.players[::-1] if self.side else self.players)]

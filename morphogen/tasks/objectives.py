@@ -25,6 +25,8 @@ or a function of the trace so far, the settings and the whole duration. With Non
 
 
 class Objective(Protocol):
+    """What an episode earns, before penalties."""
+
     @property
     def needs(self) -> Collection[Need]:
         """What has to be recorded for it. Each costs time."""
@@ -67,9 +69,10 @@ class Possession:
     forecast: Forecast = None
 
     def terms(self, trace: Trace, settings: ObjectiveSettings) -> Terms:
-        prize = next(iter(trace.objects.values())).centre
-        own = trace.track.distance_to(prize)
-        other = trace.opponent.distance_to(prize)[-1] if trace.opponent else own[0]
+        ends = [0, -1]
+        prize = next(iter(trace.objects.values())).at(ends).centre
+        own = trace.track.at(ends).distance_to(prize)
+        other = trace.opponent.at(ends).distance_to(prize)[-1] if trace.opponent else own[0]
         return {"possession": float(2 * other / (own[-1] + other)) if own[-1] + other else 1.0}
 
 

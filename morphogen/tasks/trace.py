@@ -28,6 +28,10 @@ class Track:
         masses = [part.mass_and_inertia(self.body.density)[0] for part in self.body.parts]
         return np.asarray(np.average(self.positions, axis=1, weights=masses))
 
+    def at(self, rows: list[int]) -> "Track":
+        """At only those times."""
+        return Track(self.body, self.positions[rows], self.axes[rows], self.across[rows], self.touch[rows])
+
     def held_back(self, share: float) -> "Track":
         """With only that share of each part's way from the start."""
         return replace(self, positions=self.positions[:1] + share * (self.positions - self.positions[:1]))

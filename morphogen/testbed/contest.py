@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from morphogen.arguments import checked
+from morphogen.creature.overlap import check_no_overlap
 from morphogen.errors import InputError
 from morphogen.evaluation.matches import play_matches
 from morphogen.evaluation.opening import Workers, evaluator_for
-from morphogen.evaluation.outcome import Row, refusal
+from morphogen.evaluation.outcome import Row
 from morphogen.progress import tracked
 from morphogen.runs.heredity import creature_of
 from morphogen.runs.lookup import RobotLike, check_contest, check_trials, conditions_for, label_of, load_robot
@@ -35,9 +36,8 @@ def contest(
     conditions = conditions_for(None, DEFAULT_CONTEST if task is None else task, settings, seed)
     check_contest(conditions)
     one, other = (creature_of(load_robot(robot)) for robot in (first, second))
-    for robot, creature in ((first, one), (second, other)):
-        if refused := refusal(creature.body):
-            raise InputError(f"{label_of(robot)}: {refused.reason}; move them apart")
+    check_no_overlap(one.body, label_of(first))
+    check_no_overlap(other.body, label_of(second))
     rows = []
     with evaluator_for(workers, scheduler) as evaluator:
         pairings = ((one, other, conditions.in_trial(seed, number)) for number in range(trials))

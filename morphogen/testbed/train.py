@@ -8,6 +8,7 @@ from typing import Any
 from morphogen.arguments import checked
 from morphogen.creature.gaits import random_gait
 from morphogen.creature.knobs import wired
+from morphogen.creature.overlap import check_no_overlap
 from morphogen.creature.robot import Creature, Robot, robot_json
 from morphogen.errors import InputError
 from morphogen.evaluation.course import Course, Courses
@@ -15,7 +16,7 @@ from morphogen.evaluation.evaluator import Evaluator
 from morphogen.evaluation.finals import Measurement, measure, run_courses, win_finals
 from morphogen.evaluation.learning import Tuner, with_turns
 from morphogen.evaluation.opening import Workers, evaluator_for
-from morphogen.evaluation.outcome import mean_score, refusal
+from morphogen.evaluation.outcome import mean_score
 from morphogen.files import PathLike, as_path, check_suffix
 from morphogen.outputs import ROBOT, writing
 from morphogen.progress import announce, tracked
@@ -37,6 +38,8 @@ _STAGES = 4
 
 @dataclass(frozen=True)
 class Training:
+    """The trained robot, and how it did before and after."""
+
     robot: Robot
     before: float | None
     """The fitness of the robot as it was given, on the same held-out trials."""
@@ -79,8 +82,7 @@ def train(
     with writing(force) as outputs, evaluator_for(workers, scheduler) as evaluator:
         loaded = load_robot(robot)
         experiment = _experiment_for(loaded, task, settings or {}, seed)
-        if refused := refusal(loaded.body):
-            raise InputError(f"{label_of(robot)}: {refused.reason}; move them apart")
+        check_no_overlap(loaded.body, label_of(robot))
         if not loaded.body.hinges:
             raise InputError(f"{label_of(robot)}: it has no joint that moves, so there is nothing to train")
         if out is not None:

@@ -94,10 +94,15 @@ def test_children_have_their_parents_lessons_only_if_they_inherit(inherit):
         assert bool(lessons[child["id"]]) == (inherit and bool(lessons[child["parent"]]))
 
 
-def test_a_study_gives_learners_no_more_trials_than_the_others():
+@pytest.mark.parametrize("settings", [{}, {"change.task": "swim"}])
+def test_a_study_gives_learners_as_many_trials_as_the_others(settings):
     base = "\n".join(f"{key} = {value}" for key, value in TINY.items())
     conditions = '[[conditions]]\nname = "plain"\n[[conditions]]\nname = "taught"\nlearning.evaluations = 2'
     Path("study.toml").write_text(f"seeds = 1\nevaluations = 60\n[experiment]\n{base}\n{conditions}")
-    plain, taught = (each["runs"][0] for each in mg.compare("study.toml", "out", workers=0)["conditions"])
-    assert 50 <= taught["evaluations"] <= plain["evaluations"] == 60
-    assert mg.Run("out/runs/taught/seed0").generations() == 2
+    conditions = mg.compare("study.toml", "out", settings=settings, workers=0)["conditions"]
+    run = mg.Run("out/runs/taught/seed0")
+    *earlier, last = (row["evaluations"] for row in run.summary()["history"])
+    assert [each["runs"][0]["evaluations"] for each in conditions] == [60, sum(earlier) + last]
+    assert sum(earlier) < 60 <= sum(earlier) + last
+    assert run.summary()["stopped_by"] == "stop.evaluations"
+    assert run.champion().task["name"] == settings.get("change.task", "flat")

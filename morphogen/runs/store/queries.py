@@ -63,6 +63,10 @@ def seconds_spent(database: Connection) -> float:
     return float(database.execute("SELECT total(seconds) FROM timings").fetchone()[0])
 
 
+def evaluations_spent(database: Connection) -> int:
+    return int(database.execute("SELECT total(evaluations) FROM generations").fetchone()[0])
+
+
 def load_state(database: Connection) -> tuple[str, str] | None:
     """The ledger and the search's state after the last whole generation, if there is one."""
     row = database.execute("SELECT ledger, search FROM state").fetchone()

@@ -7,9 +7,10 @@ from itertools import count
 from typing import Any
 
 from morphogen.arguments import checked
+from morphogen.creature.overlap import check_no_overlap
 from morphogen.creature.policy import Policy, brain_for
-from morphogen.errors import InputError, MorphogenError
-from morphogen.evaluation.outcome import Job, Outcome, Row, refusal
+from morphogen.errors import MorphogenError
+from morphogen.evaluation.outcome import Job, Outcome, Row
 from morphogen.evaluation.rollout import rollout
 from morphogen.evaluation.worker import Worker, WorkerLost
 from morphogen.runs.heredity import creature_of
@@ -46,8 +47,7 @@ def replay(
         cast = {label: load_robot(robot, generation)}
     programme = [(name, each, conditions_to_show(each, task, settings, seed, opponent)) for name, each in cast.items()]
     for name, each in cast.items():
-        if refused := refusal(each.body):
-            raise InputError(f"{name}: {refused.reason}; move them apart")
+        check_no_overlap(each.body, name)
     rows: list[Row] = []
     # PyBullet ends its process when it finds no display, so the window gets a process of its own.
     with closing(Worker()) as worker:
