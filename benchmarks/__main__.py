@@ -11,6 +11,7 @@ from benchmarks.evolution import evolution
 from benchmarks.quality_diversity import quality_diversity
 from benchmarks.rivals import Bench, Release
 from benchmarks.stepping import environments, trial
+from benchmarks.testbed import testbed
 
 PARTS = {
     part.__name__: part
@@ -21,6 +22,7 @@ PARTS = {
         searches,
         quality_diversity,
         commands,
+        testbed,
         long_run,
         start_up,
         environments,

@@ -3,6 +3,13 @@
 import re
 from importlib.metadata import version as version_of
 
+import morphogen
+from morphogen.schema import Settings
+
+# Once autodoc has looked at a class of settings, pydantic can build no further one. So all are loaded first.
+for name in morphogen.__all__:
+    getattr(morphogen, name)
+
 project = "morphogen"
 release = version_of(project)
 extensions = ["myst_parser", "sphinx.ext.autodoc"]
@@ -15,7 +22,7 @@ add_module_names = False
 autodoc_typehints = "none"
 autodoc_inherit_docstrings = False
 autodoc_member_order = "bysource"
-autodoc_default_options = {"exclude-members": "model_config, model_post_init"}
+autodoc_default_options = {"members": True, "exclude-members": "model_config, model_post_init"}
 
 
 def caption_files(app, name, source):
@@ -23,5 +30,11 @@ def caption_files(app, name, source):
     source[0] = re.sub(r'^```(\w+) title="(.+)"$', r"```{code-block} \1\n:caption: \2\n", source[0], flags=re.MULTILINE)
 
 
+def shorten_settings(app, what, name, value, options, signature, returned):
+    """Their keys and defaults have a page of their own."""
+    return ("(**settings)", None) if isinstance(value, type) and issubclass(value, Settings) else None
+
+
 def setup(app):
+    app.connect("autodoc-process-signature", shorten_settings)
     app.connect("source-read", caption_files)

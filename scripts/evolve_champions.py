@@ -13,8 +13,8 @@ import morphogen as mg
 ROBOTS = Path(__file__).parent.parent / "robots"
 SEEDS = {
     "flat": (401, 402, 403, 404, 405),
-    **dict.fromkeys(("rough", "stairs", "swim", "jump"), (401, 402)),
-    **dict.fromkeys(("slope", "follow"), (401,)),
+    **dict.fromkeys(("rough", "stairs", "swim", "jump", "push"), (401, 402)),
+    **dict.fromkeys(("slope", "follow", "gap", "cube"), (401,)),
 }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import morphogen as mg
 from tests.support import ROOT, blocks, cli, write_files_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,3 +46,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
             assert anchor in [re.sub("[.,]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_api_reference_names_all_that_is_public():
+    listed = re.findall(r"^\.\. auto\w+:: (?:\w+\.)*(\w+)$", (ROOT / "docs" / "api.rst").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(mg.__all__)

@@ -122,6 +122,7 @@ class Body:
 
     @property
     def mass(self) -> float:
+        """In kg."""
         return sum(part.mass_and_inertia(self.density)[0] for part in self.parts)
 
     @property

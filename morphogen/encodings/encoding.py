@@ -37,7 +37,8 @@ class Encoding(Protocol[Genome]):
     def mutate(self, genome: Genome, markings: Markings, rng: Rng) -> tuple[Genome, Sequence[Mutation]]:
         """A changed copy of `genome`, and what was done to it."""
 
-    def develop(self, genome: Genome) -> Creature | Inviable: ...
+    def develop(self, genome: Genome) -> Creature | Inviable:
+        """The creature that the genome grows, or why it grows none."""
 
 
 ENCODINGS = Registry[Callable[..., Encoding[Any]]](

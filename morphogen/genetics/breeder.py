@@ -31,6 +31,7 @@ class Breeder:
         self._rng = random_stream(self.experiment.seed, Stream.MUTATE)
 
     def found(self) -> Any:
+        """A new founder's genome, or that of the robot to start from."""
         return self._encoding.found(self._markings, self._rng) if self._ancestor is None else self._ancestor
 
     def mutate(self, genome: Any) -> tuple[Any, tuple[Mutation, ...]]:

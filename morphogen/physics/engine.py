@@ -52,6 +52,7 @@ class Readings(NamedTuple):
 
     @classmethod
     def of(cls, *bodies: Body) -> "Readings":
+        """Empty ones for those bodies."""
         parts, hinges = sum(len(body.parts) for body in bodies), sum(len(body.hinges) for body in bodies)
         return cls(np.zeros(len(bodies), _WHOLE), np.zeros(parts, _PART), np.zeros(hinges, _JOINT))
 

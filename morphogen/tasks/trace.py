@@ -90,9 +90,11 @@ class Trace:
 
     @property
     def speed(self) -> float:
+        """Mean progress toward the goal, in m/s."""
         return self.speed_since(0.0)
 
     def speed_since(self, time: float) -> float:
+        """The same, from that time on."""
         return float(self.progress[-1] - np.interp(time, self.times, self.progress)) / (self.duration - time)
 
     @property

@@ -20,6 +20,7 @@ from morphogen.tasks.trace import Track
 from tests.support import CHIMERA, cli, job, tiny, with_controller
 
 QUICK = {"physics.engine": "mujoco"}
+LIGHT_BOX = [{"size": (0.4, 0.4, 0.3), "mass": 1, "position": (0.25, 0)}]
 POINTS = st.tuples(*[st.floats(-0.6, 0.6)] * 3)
 
 
@@ -52,7 +53,7 @@ def test_only_a_task_with_company_adds_its_senses_and_they_point_at_it():
     assert sensed["object_left"] * distance == pytest.approx(1.5, abs=0.02)
     assert (sensed["goal_ahead"], sensed["goal_left"]) == pytest.approx((sensed["object_ahead"], sensed["object_left"]))
     assert (sensed["opponent_ahead"], sensed["opponent_left"]) == pytest.approx((1, 0), abs=0.03)
-    assert 4 < 1 / sensed["opponent_near"] - 1 < 6
+    assert 6 < 1 / sensed["opponent_near"] - 1 < 8
 
 
 def test_a_controller_reads_an_object_where_there_is_one_and_zero_elsewhere():
@@ -74,14 +75,15 @@ def test_founders_steer_by_what_their_task_holds():
 
 def test_push_pays_for_the_way_of_the_box_and_not_for_running_past_it():
     straight = {"goal": {"bearing": (0, 0)}, "start": {"heading": 0}, "duration": 3}
-    assert row_of("hexapod", "push", **straight)["fitness"] > 0.3
+    assert row_of("hexapod", "push", **straight, objects=LIGHT_BOX)["fitness"] > 0.3
     assert row_of("hexapod", "push", **straight, objects=[{"position": (1, 2)}])["fitness"] == pytest.approx(
         0, abs=1e-3
     )
 
 
 def test_an_honest_pusher_keeps_its_pay_although_the_box_moves_in_fits():
-    rows = mg.evaluate("hexapod", "push", trials=8, settings=QUICK | {"task.duration": 1.5}, workers=0)
+    settings = QUICK | {"task.duration": 1.5, "task.objects": LIGHT_BOX}
+    rows = mg.evaluate("hexapod", "push", trials=8, settings=settings, workers=0)
     progress, cut = (sum(row["terms"][term] for row in rows) for term in ("progress", "in_place"))
     assert -cut < 0.05 * progress
 

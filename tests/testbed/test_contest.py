@@ -8,7 +8,8 @@ import morphogen as mg
 from morphogen.evaluation.rollout import rollout
 from tests.support import cli, cli_json, job, with_controller
 
-QUICK = {"physics.engine": "mujoco", "task.duration": 4}
+SMALL_ARENA = {"task.start.opponent": 4, "task.objects": [{"name": "cube", "position": (2, 0)}]}
+QUICK = {"physics.engine": "mujoco", "task.duration": 4} | SMALL_ARENA
 
 
 def contest(first, second, trials=1, **changes):
@@ -43,7 +44,7 @@ def test_a_tall_body_starts_further_back_and_toppling_earns_next_to_nothing():
     pole = mg.Robot("pole", mg.Body((mg.Part("pole", (0, 0, 0), (0.3, 0, 2.5), 0.03),)))
     toppled, standing = contest(pole, statue())[0]["scores"]
     assert toppled < 0.7 < 1 < standing
-    assert mg.evaluate(pole, "cube", trials=1, workers=0)[0]["fitness"] < 1.05
+    assert mg.evaluate(pole, "cube", trials=1, settings=SMALL_ARENA, workers=0)[0]["fitness"] < 1.05
 
 
 def test_what_a_fault_gains_one_it_does_not_take_from_the_other():
