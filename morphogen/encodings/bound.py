@@ -40,6 +40,7 @@ class BoundEncoding:
         self.max_genes: int = getattr(self.encoding, "max_genes", settings.max_genes)
         self.can_refine = hasattr(self.encoding, "refine")
         self._validator, self._serializer = _CODECS.get(self.encoding.genome_type) or self._new_codec()
+        self.install()
 
     def _new_codec(self) -> tuple[Any, Any]:
         try:
@@ -51,7 +52,7 @@ class BoundEncoding:
         return adapter.validator, adapter.serializer
 
     def install(self) -> None:
-        """Let this process bind the same encoding anew, after it was sent here."""
+        """Let this process bind the same encoding anew at no cost, also after it was sent here."""
         _CODECS[self.encoding.genome_type] = self._validator, self._serializer
 
     def found(self, markings: Markings, rng: Rng) -> Any:
