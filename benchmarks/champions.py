@@ -8,7 +8,7 @@ from benchmarks.evolution import verdict
 from benchmarks.rivals import Bench, heading, row
 from morphogen.bundled import bundled
 
-REFERENCES = ("quadruped", "hexapod", "snake")
+REFERENCES = ("quadruped", "hexapod", "snake", "champion-flat")
 TRIALS, SEED = 20, 9000
 
 
@@ -28,6 +28,11 @@ def champions(bench: Bench) -> None:
             ]
             sizes = len(champion.body.parts), champion.body.limbs
             row(task, *sizes, own, *rivals, *kept, verdict(bench.ours, champion.name))
+
+        for name in REFERENCES:
+            rows = mg.contest("champion-cube", name, trials=2 * TRIALS, seed=SEED, workers=evaluator)
+            won = sum(own > theirs for own, theirs in (each["scores"] for each in rows))
+            print(f"\nchampion-cube beats {name} in {won} of {len(rows)} trials")
 
         follower = mg.load_robot("champion-follow")
         links = tuple(link for link in follower.controller.connections if not link.source.startswith("goal_"))

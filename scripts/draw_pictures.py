@@ -16,17 +16,18 @@ from morphogen.creature.brain import CONTROL_HZ
 from morphogen.creature.colours import NEW, colour_of
 from morphogen.encodings.developmental.genes import with_traits
 from morphogen.genetics.ancestry import ancestors
-from morphogen.runs.lookup import conditions_for
+from morphogen.runs.lookup import conditions_for, conditions_to_show
 from morphogen.views.films.encode import gif_bytes, png_bytes, sheet
 from morphogen.views.films.footage import episode_film, lineage_clips, record_upright
 from morphogen.views.films.raytrace import draw
 from morphogen.views.films.scene import portrait, span_of
 
 PICTURES = Path(__file__).parent.parent / "docs" / "pictures"
-TASKS = ("flat", "rough", "slope", "stairs", "follow", "swim", "jump")
+TASKS = ("flat", "rough", "slope", "stairs", "follow", "swim", "jump", "gap", "push", "cube")
 ON_THE_FRONT_PAGE = ("flat", "stairs", "swim", "slope", "jump", "rough")
 FRONT_PAGE_COLUMNS = 3
 FIRST_STEP, STEPS, STRIDE = 45, 60, 2
+LONGER_CLIPS = {"follow": (45, 165), "gap": (15, 135), "push": (45, 135), "cube": (100, 220)}
 CLIP_SIZE, GROWTH_SIZE, LINEAGE_SIZE = (300, 210), (260, 180), (320, 220)
 PLOT_DPI = 100
 STORY_SIZE, STORY_STEPS = (440, 270), 40
@@ -35,10 +36,10 @@ MODULES = ("segment", "tip", "digit", "midline", "limb")
 
 def clip_of(task: str) -> list[Image]:
     robot = mg.load_robot(f"champion-{task}")
-    _, trajectory = record_upright(robot, conditions_for(robot, None, None))
+    _, trajectory = record_upright(robot, conditions_to_show(robot, None, None))
     film = episode_film(robot.body, trajectory, task)
-    steps = 2 * STEPS if task == "follow" else STEPS
-    return [draw(scene, *CLIP_SIZE) for scene in film.scenes[FIRST_STEP : FIRST_STEP + steps : STRIDE]]
+    first, last = LONGER_CLIPS.get(task, (FIRST_STEP, FIRST_STEP + STEPS))
+    return [draw(scene, *CLIP_SIZE) for scene in film.scenes[first:last:STRIDE]]
 
 
 def draw_champions() -> None:

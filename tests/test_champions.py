@@ -1,3 +1,4 @@
+from functools import cache
 from statistics import fmean
 
 import pytest
@@ -10,6 +11,11 @@ def fitness(robot, task):
     return fmean(row["fitness"] for row in mg.evaluate(robot, task, trials=3, workers=0))
 
 
+@cache
+def own_fitness(task):
+    return fitness(f"champion-{task}", task)
+
+
 @pytest.mark.parametrize("task", CHAMPION_TASKS)
 def test_a_champion_grows_from_its_genome_and_beats_the_reference_robots(task):
     champion = mg.load_robot(f"champion-{task}")
@@ -19,7 +25,12 @@ def test_a_champion_grows_from_its_genome_and_beats_the_reference_robots(task):
     assert [(part.name, pytest.approx(part.end)) for part in grown.body.parts] == [
         (part.name, part.end) for part in champion.body.parts
     ]
-    assert fitness(champion, task) > max(fitness(name, task) for name in ("quadruped", "hexapod", "snake"))
+    for name in ("quadruped", "hexapod", "snake"):
+        if task == "cube":
+            own, theirs = mg.contest(champion, name, trials=1, workers=0)[0]["scores"]
+            assert own > theirs
+        else:
+            assert own_fitness(task) > fitness(name, task)
 
 
 def test_the_follow_champion_steers_by_its_goal_sense():
