@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from statistics import fmean
+from statistics import median_low
 from typing import TYPE_CHECKING, NamedTuple
 
 from morphogen.cli.output import cell_text, console, note
@@ -114,7 +114,10 @@ def generation_reporter() -> Callable[["Generation"], None]:
     def report(latest: "Generation") -> None:
         durations.append(latest.seconds)
         left = latest.generations_left
-        outlook = f"{left} more, {timedelta(seconds=round(left * fmean(durations)))} left" if left else "final trials"
+        # A mean would be misled by the first generation, which loads or compiles the code.
+        outlook = (
+            f"{left} more, {timedelta(seconds=round(left * median_low(durations)))} left" if left else "final trials"
+        )
         text = (
             f"generation {latest.generation}  best {cell_text(latest.best)}  "
             f"species {latest.species}  genes {latest.genes}  links {_growth(latest.growth)}  {outlook}"

@@ -95,7 +95,8 @@ def _rated(body: Body, changes: Changes) -> Body:
     if body.strength <= ObjectiveSettings().strength:
         return body
     rating = float(math.ceil(body.strength))
-    changes.note(f"motors are stronger than tasks allow, so its rated_strength is {rating:,.0f} N m/m2", "the body")
+    kept = f"strong motors are kept, and a rated_strength of {rating:,.0f} N m/m2 keeps tasks from penalising them"
+    changes.note(kept, "the body")
     return replace(body, rated_strength=rating)
 
 

@@ -128,7 +128,10 @@ class _Reader:
                 self._changes.note(f"a joint with no limits now moves {_FREE_LIMIT:.2f} rad to either side", name)
                 low, high = angle - _FREE_LIMIT, angle + _FREE_LIMIT
             if not low < angle < high:
-                raise InputError(f"--rest {name}={angle:g}: it should lie between the limits, {low:g} and {high:g}")
+                raise InputError(
+                    f"--rest {name}={angle:g}: it should lie strictly between the limits, {low:g} and {high:g}, "
+                    "since a joint moves equally far to either side of rest"
+                )
             limits[joint] = min(angle - low, high - angle, math.pi)
             if high - low - 2 * limits[joint] > _TINY_ANGLE:
                 self._changes.note("the range is cut to be alike on both sides of rest, and a half turn at most", name)
