@@ -27,8 +27,10 @@ def test_a_champion_grows_from_its_genome_and_beats_the_reference_robots(task):
     ]
     for name in ("quadruped", "hexapod", "snake"):
         if task == "cube":
-            own, theirs = mg.contest(champion, name, trials=1, workers=0)[0]["scores"]
-            assert own > theirs
+            # Only the hexapod puts up a fight, and a fight is chaotic.
+            trials, quick = 12 if name == "hexapod" else 1, {"physics.engine": "mujoco"}
+            rows = mg.contest(champion, name, trials=trials, settings=quick, workers=0)
+            assert fmean(row["scores"][0] - row["scores"][1] for row in rows) > 0
         else:
             assert own_fitness(task) > fitness(name, task)
 

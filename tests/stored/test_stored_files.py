@@ -28,7 +28,8 @@ def holds(now, then):
         return all(key in now and holds(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
+    # From Python 3.12 on, `sum` rounds differently, and a body's mass is summed anew.
+    return now == (pytest.approx(then, rel=1e-14, abs=0) if isinstance(then, float) else then)
 
 
 @pytest.mark.parametrize("name", RUNS)

@@ -26,10 +26,10 @@ def mp4_bytes(frames: Iterable[Image.Image], size: tuple[int, int], rate: int) -
     buffer = io.BytesIO()
     with av.open(buffer, "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate=rate, options=_X264_OPTIONS)
-        stream.width, stream.height = size
-        # The common format halves the colour planes, which needs even sides.
-        stream.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height = size
+        # The common format halves the colour planes, which needs even sides.
+        codec.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         codec.colorspace = codec.color_primaries = _BT709
         codec.color_trc = _SRGB_TRANSFER
         codec.color_range = ColorRange.MPEG
@@ -41,7 +41,7 @@ def mp4_bytes(frames: Iterable[Image.Image], size: tuple[int, int], rate: int) -
             pixels = np.frombuffer(frame.tobytes("raw", "RGBX"), np.uint8).reshape(height, width, 4)
             rgb = av.VideoFrame.from_numpy_buffer(pixels, "rgba")
             yuv = reformatter.reformat(
-                rgb, format=stream.pix_fmt, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+                rgb, format=codec.pix_fmt, dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
             )
             container.mux(stream.encode(yuv))
         container.mux(stream.encode())
