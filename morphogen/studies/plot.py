@@ -27,12 +27,10 @@ def study_plot(summary: dict[str, Any], results: Results) -> Figure:
             solved = np.mean([(spent >= run.evaluations) & bool(run.solved) for run in runs], axis=0)
             curves.step(spent, solved, where="post", color=colour)
         else:
-            table = _curves(runs)
-            x = np.linspace(runs[0].evaluations / len(runs[0].curve), spent[-1], table.shape[1])
-            shown = np.unique(np.linspace(0, len(x) - 1, _MOST_POINTS).round().astype(int))
-            low, middle, high = np.quantile(table, [0.25, 0.5, 0.75], axis=0)[:, shown]
-            curves.fill_between(x[shown], low, high, color=colour, alpha=0.13, linewidth=0)
-            curves.plot(x[shown], middle, color=colour, marker="o" if len(x) == 1 else None)
+            x, table = _curves(runs)
+            low, middle, high = np.quantile(table, [0.25, 0.5, 0.75], axis=0)
+            curves.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)
+            curves.plot(x, middle, color=colour, marker="o" if len(x) == 1 else None)
         ends.scatter(
             np.array([run.score for run in runs], float),
             row + np.linspace(-0.2, 0.2, len(runs)),
@@ -55,7 +53,13 @@ def study_plot(summary: dict[str, Any], results: Results) -> Figure:
     return figure
 
 
-def _curves(runs: Sequence[Result]) -> Floats:
-    """A run that ended early stays at its last figure."""
-    longest = max(len(run.curve) for run in runs)
-    return np.array([run.curve + run.curve[-1:] * (longest - len(run.curve)) for run in runs], dtype=float)
+def _curves(runs: Sequence[Result]) -> tuple[Floats, Floats]:
+    """Numbers of evaluations, and each run's figure by then. A run that ended early stays at its last."""
+    points, most = min(max(len(run.curve) for run in runs), _MOST_POINTS), max(run.evaluations for run in runs)
+    x = np.linspace(most / points, most, points)
+    rows = []
+    for run in runs:
+        # With learning, runs differ in how many generations their evaluations make.
+        done = np.round(x / run.evaluations * len(run.curve)).astype(int).clip(1, len(run.curve))
+        rows.append(np.array(run.curve, dtype=float)[done - 1])
+    return x, np.array(rows)

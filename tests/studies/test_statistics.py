@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from morphogen.studies.plot import study_plot
+from morphogen.studies.problem import Result
 from morphogen.studies.statistics import against_the_first, holm, median_with_interval
 
 samples = st.lists(st.integers(-20, 20), min_size=1, max_size=12)
@@ -38,3 +40,13 @@ def test_a_failed_run_ranks_below_every_score():
     assert (
         against_the_first({"a": [-1e9, -1e9], "b": [None, None]})[0].items() >= {"a12": 1, "median_gain": None}.items()
     )
+
+
+def test_curves_are_lined_up_by_evaluations_and_not_by_generations():
+    curves = {(1, 2, 3, 4): 40, (10, 30): 40, (5,): 10}
+    runs = [Result(0, 1.0, evaluations, None, curve, {}) for curve, evaluations in curves.items()]
+    summary = {"progress": "best", "conditions": [{"name": "a", "solved": None, "median": 1, "low": 1, "high": 1}]}
+    (median,) = study_plot(summary, {"a": runs}).axes[0].lines
+    assert median.get_xydata().tolist() == [[10, 5], [20, 5], [30, 5], [40, 5]]
+    (alone,) = study_plot(summary, {"a": [runs[0], runs[1], runs[1]]}).axes[0].lines
+    assert alone.get_ydata()[[1, 3]].tolist() == [10, 30]
