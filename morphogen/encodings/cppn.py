@@ -15,8 +15,9 @@ from pydantic import AfterValidator, Field
 
 from morphogen.creature.geometry import Floats
 from morphogen.creature.robot import Creature, Inviable
-from morphogen.encodings.blueprint import Kind, Module, build, likely_traits, module_ranges
+from morphogen.encodings.blueprint import ANY_COMPANY, Kind, Module, build, likely_traits, module_ranges
 from morphogen.encodings.developmental.condition import MAX_DEPTH, MAX_SEGMENTS
+from morphogen.encodings.developmental.genes import Sense
 from morphogen.encodings.developmental.perturb import refined_value
 from morphogen.encodings.developmental.traits import Range
 from morphogen.encodings.network import (
@@ -65,6 +66,7 @@ def _well_formed(genome: NetworkGenome) -> NetworkGenome:
 
 class Cppn:
     genome_type: Any = Annotated[NetworkGenome, Field(max_length=MAX_GENES), AfterValidator(_well_formed)]
+    reads = ("company",)
 
     class Settings(EncodingSettings):
         """A CPPN. A child may gain a neuron or a link, and then has every weight changed."""
@@ -78,8 +80,9 @@ class Cppn:
         refine_step: float = Field(default=0.015, gt=0, le=1)
         """Least such deviation in a refined child, as a share of that range."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.ranges = settings, module_ranges(settings)
+    def __init__(self, settings: Settings, company: tuple[Sense, ...] = ()) -> None:
+        self.settings, self.company, self.ranges = settings, company, module_ranges(settings, company)
+        self._plain, self._widest = module_ranges(settings), module_ranges(settings, ANY_COMPANY)
         self.max_genes = min(settings.max_genes + _SPARE_GENES, MAX_GENES)
         rates = NetworkSettings(
             **settings.model_dump(include={"add_node", "add_link", "weight_step"}), initial_weight=0.1
@@ -101,7 +104,7 @@ class Cppn:
         """By the names of their ends. The biases give what a developmental founder would have."""
         weights = {}
         for kind, spans in self.ranges.items():
-            for name, value in likely_traits(kind, self.settings, rng).items():
+            for name, value in likely_traits(kind, self.settings, self.company, rng).items():
                 weights["bias", f"{kind} {name}"] = 2 * (value - spans[name].low) / (spans[name].width or 1.0) - 1
         weights |= {ends: rng.uniform(-most, most) for ends, most in _PATTERNS.items()}
         # Parts grow until the input has outweighed the bias: up to six segments, and two parts along a limb.
@@ -113,9 +116,10 @@ class Cppn:
         outputs = _outputs(genome)
 
         def traits(kind: Kind, place: int) -> dict[str, float]:
-            values = {name: outputs.get(f"{kind} {name}", _NOTHING)[place] for name in self.ranges[kind]}
             return {
-                n: span.confine(span.low + span.width * (values[n] + 1) / 2) for n, span in self.ranges[kind].items()
+                name: span.confine(span.low + span.width * (outputs.get(f"{kind} {name}", _NOTHING)[place] + 1) / 2)
+                for name, span in self._widest[kind].items()
+                if name in self._plain[kind] or f"{kind} {name}" in outputs
             }
 
         def grows(place: int) -> bool:
@@ -129,11 +133,18 @@ class Cppn:
         return build(traits("rhythm", 0), rows, self.settings)
 
     def mutate(self, genome: NetworkGenome, markings: Markings, rng: Rng) -> tuple[NetworkGenome, Sequence[Mutation]]:
-        genome = _connected(genome)
+        genome = self._aware(_connected(genome), markings)
         if not any(isinstance(gene, Link) for gene in genome):
             return genome, [Mutation("perturb")]
         child, records = self._network.mutate(genome, markings, rng)
         return tuple(_with_weight(gene, gene.weight) if isinstance(gene, Link) else gene for gene in child), records
+
+    def _aware(self, genome: NetworkGenome, markings: Markings) -> NetworkGenome:
+        """One that was bred with no object or opponent about gains an idle output to steer by each."""
+        present = {gene.name for gene in genome if isinstance(gene, Node)}
+        wanted = (f"limb {name}" for name in self.ranges["limb"] if name not in self._plain["limb"])
+        lacking = [name for name in wanted if name not in present][: max(self.max_genes - len(genome), 0)]
+        return *genome, *(Node(markings.issue(name), 1.0, name=name) for name in lacking)
 
     def refine(self, gene: Node | Link, counterparts: Sequence[Node | Link], rng: Rng) -> Node | Link:
         # A link that was split stays silent.

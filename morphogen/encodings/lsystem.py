@@ -12,8 +12,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, with_config
 
 from morphogen.creature.robot import Creature, Inviable
-from morphogen.encodings.blueprint import Kind, Module, build, likely_traits, module_ranges
+from morphogen.encodings.blueprint import ANY_COMPANY, Kind, Module, build, likely_traits, module_ranges
 from morphogen.encodings.developmental.encoding import draw_operator
+from morphogen.encodings.developmental.genes import Sense
 from morphogen.encodings.developmental.perturb import refined_value
 from morphogen.encodings.settings import MAX_GENES, EncodingSettings
 from morphogen.neat.encoding import Mutation
@@ -42,10 +43,16 @@ class Rule:
     """Of the start symbol alone: how often the word is rewritten."""
     source: int | None = None
 
+    def trait(self, name: str) -> float:
+        """A rule that was bred with no object or opponent about has no trait to steer by one."""
+        return self.traits.get(name, 0.0)
+
 
 def _complete(genome: tuple[Rule, ...]) -> tuple[Rule, ...]:
     for rule in genome:
-        if rule.traits.keys() != (names := module_ranges(EncodingSettings())[rule.kind]).keys():
+        needed, known = (module_ranges(EncodingSettings(), company)[rule.kind] for company in ((), ANY_COMPANY))
+        if not needed.keys() <= rule.traits.keys() <= known.keys():
+            names = (name if name in needed else f"optionally {name}" for name in known)
             raise ValueError(f"the traits of rule {rule.marking} should be {', '.join(names)}")
     if [rule.marking for rule in genome] != sorted({rule.marking for rule in genome}):
         raise ValueError("the rules' markings should all differ, and stand in rising order")
@@ -58,6 +65,7 @@ Event = tuple[Genome, Mutation] | None
 
 class LSystem:
     genome_type: Any = Annotated[Genome, Field(min_length=1, max_length=MAX_GENES), AfterValidator(_complete)]
+    reads = ("company",)
 
     class Settings(EncodingSettings):
         """An L-system. A child meets at most one of the rated events, or else a perturbation."""
@@ -77,8 +85,8 @@ class LSystem:
         refine_step: float = Field(default=0.02, gt=0, le=1)
         """Least standard deviation of the change to every trait of a refined child, as a share of its range."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.ranges = settings, module_ranges(settings)
+    def __init__(self, settings: Settings, company: tuple[Sense, ...] = ()) -> None:
+        self.settings, self.company, self.ranges = settings, company, module_ranges(settings, company)
 
     def found(self, markings: Markings, rng: Rng) -> Genome:
         """start -> segment limb... start"""
@@ -87,10 +95,10 @@ class LSystem:
         start, *symbols = (
             markings.issue(("founder", place)) for place in range(2 + min(parts, _LONGEST_SUCCESSOR - 2))
         )
-        rules = [Rule(start, "rhythm", (*symbols, start), likely_traits("rhythm", settings, rng), steps)]
+        rules = [Rule(start, "rhythm", (*symbols, start), likely_traits("rhythm", settings, self.company, rng), steps)]
         for symbol in symbols:
             kind: Kind = "limb" if rules[1:] else "segment"
-            rules.append(Rule(symbol, kind, (symbol,), likely_traits(kind, settings, rng)))
+            rules.append(Rule(symbol, kind, (symbol,), likely_traits(kind, settings, self.company, rng)))
         return tuple(rules)
 
     def develop(self, genome: Genome) -> Creature | Inviable:
@@ -137,7 +145,7 @@ class LSystem:
         for _ in range(_TRAITS_PERTURBED):
             rule = pick(genome, rng)
             name, span = pick(list(self.ranges[rule.kind].items()), rng)
-            value = span.evolved(rule.traits[name] + rng.normal(0, step * span.width))
+            value = span.evolved(rule.trait(name) + rng.normal(0, step * span.width))
             genome = _with(genome, replace(rule, traits=rule.traits | {name: value}))
             changed.add(rule.marking)
         return genome, Mutation("perturb", tuple(sorted(changed)))
@@ -146,25 +154,26 @@ class LSystem:
         step = self.settings.refine_step
         traits = {
             name: refined_value(
-                rule.traits[name], [c.traits[name] for c in counterparts], span, step, _REFINE_SCATTER, rng
+                rule.trait(name), [c.trait(name) for c in counterparts], span, step, _REFINE_SCATTER, rng
             )
             for name, span in self.ranges[rule.kind].items()
         }
-        return replace(rule, traits=traits)
+        return replace(rule, traits=rule.traits | traits)
 
     def explore(self, genome: Genome, share: float, rng: Rng) -> Genome:
         """Phases are drawn more often, as a smaller body hardly tested them."""
         rules = []
         for rule in genome:
-            fresh = likely_traits(rule.kind, self.settings, rng).items()
+            fresh = likely_traits(rule.kind, self.settings, self.company, rng).items()
             drawn = {n: value for n, value in fresh if rng.random() < (math.sqrt(share) if n == "phase" else share)}
             rules.append(replace(rule, traits=rule.traits | drawn))
         return tuple(rules)
 
     def blend(self, first: Rule, second: Rule, share: float) -> Rule:
         spans = self.ranges[first.kind].items()
-        traits = {name: span.between(first.traits[name], second.traits[name], share) for name, span in spans}
-        return replace(first if share < 0.5 else second, traits=traits)
+        traits = {name: span.between(first.trait(name), second.trait(name), share) for name, span in spans}
+        nearer = first if share < 0.5 else second
+        return replace(nearer, traits=nearer.traits | traits)
 
 
 def word_of(genome: Genome) -> list[Rule]:

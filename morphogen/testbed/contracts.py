@@ -56,10 +56,10 @@ def check_objective(name: str, settings: Mapping[str, Any] | None = None, robot:
 
 
 @checked
-def check_brain(make: BrainMaker, robot: RobotLike = "quadruped") -> None:
-    """`make(body, controller)` gives a new `Brain` for that robot."""
+def check_brain(make: BrainMaker, robot: RobotLike = "quadruped", *, company: bool = False) -> None:
+    """`make(body, controller)` gives a new `Brain` for that robot. With `company`, it senses an object or opponent."""
     loaded, name = load_robot(robot), getattr(make, "__name__", "yours")
-    observations = np.random.default_rng(0).uniform(-1, 1, (_STEPS, len(observation_names(loaded.body))))
+    observations = np.random.default_rng(0).uniform(-1, 1, (_STEPS, len(observation_names(loaded.body, company))))
 
     def commands(brain: Any) -> Any:
         with blamed_on("brain", name, "step"):

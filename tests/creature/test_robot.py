@@ -119,6 +119,19 @@ def test_the_network_keeps_the_contract_of_a_brain(robot):
     mg.check_brain(mg.Network, robot)
 
 
+@pytest.mark.parametrize("company", [False, True])
+def test_a_brain_is_checked_with_the_senses_that_it_is_made_for(company):
+    sizes = set()
+
+    class Counting(mg.Network):
+        def step(self, observation):
+            sizes.add(len(observation))
+            return super().step(observation)
+
+    mg.check_brain(Counting, company=company)
+    assert sizes == {len(mg.observation_names(mg.load_robot("quadruped").body)) + 6 * company}
+
+
 def test_a_brain_that_forgets_to_start_afresh_breaks_the_contract():
     class Lazy(mg.Network):
         def with_vector(self, vector):

@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import replace
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -55,6 +56,30 @@ def test_any_descendant_stays_within_the_envelope_and_survives_its_file(kind, se
                 p.length <= (limits.segment_length if p.trunk else limits.limb_length)[1] + 1e-9 for p in body.parts
             )
             assert limits.frequency[0] <= grown.controller.frequency <= limits.frequency[1]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_walker_comes_to_steer_by_a_box_and_grows_alike_where_there_is_none(kind):
+    plain, walker = founder(kind)
+    pushing = mg.Experiment(task="push", encoding={"kind": kind}).bound_encoding(breeding=True)
+    markings, rng, genome = Markings(plain.next_marking(walker)), random_stream(0, Stream.BIRTH), walker
+
+    def steers(genome):
+        links = plain.develop(genome).controller.connections
+        return any(link.source == "object_left" and link.weight for link in links)
+
+    assert not steers(walker)
+    for _ in range(300):
+        child = pushing.conceive(Birth((), "cross"), [walker], markings, rng).genome
+        if isinstance(plain.develop(child), mg.Creature) and steers(child):
+            genome = child
+            break
+    assert steers(genome)
+    assert plain.develop(plain.unpack(pushing.pack(genome, foreign=True))) == pushing.develop(genome)
+    for encoding, method in product((plain, pushing), ("blend", "refine")):
+        for parents in ([genome, walker], [walker, genome]):
+            child = encoding.conceive(Birth((), method), parents, markings, rng).genome
+            assert encoding.unpack(encoding.pack(child, foreign=True)) == child
 
 
 def test_rules_rewrite_all_symbols_at_once():

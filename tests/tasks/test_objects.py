@@ -64,9 +64,10 @@ def test_a_controller_reads_an_object_where_there_is_one_and_zero_elsewhere():
         assert (rows[0]["fitness"] != rows[1]["fitness"]) == differs
 
 
-def test_founders_steer_by_what_their_task_holds():
+@pytest.mark.parametrize("kind", ["developmental", "direct", "lsystem", "cppn"])
+def test_founders_steer_by_what_their_task_holds(kind):
     def sources(task):
-        breeder = mg.Breeder(mg.Experiment(task=task))
+        breeder = mg.Breeder(mg.Experiment(task=task, encoding={"kind": kind}))
         return {link.source for link in breeder.develop(breeder.found()).controller.connections} - sources_anywhere
 
     sources_anywhere = {"rhythm", "goal_left"}
