@@ -25,6 +25,7 @@ from morphogen.seeds import Rng, pick
 MOST_STEPS = 12
 _LONGEST_SUCCESSOR, _LONGEST_WORD = 8, 200
 _TRAITS_PERTURBED, _STEPS, _REFINE_SCATTER = 3, (0.012, 0.25), 0.8
+_NEEDED_TRAITS, _KNOWN_TRAITS = module_ranges(EncodingSettings()), module_ranges(EncodingSettings(), ANY_COMPANY)
 
 _Steps = Annotated[int, Field(ge=1, le=MOST_STEPS)]
 
@@ -50,7 +51,7 @@ class Rule:
 
 def _complete(genome: tuple[Rule, ...]) -> tuple[Rule, ...]:
     for rule in genome:
-        needed, known = (module_ranges(EncodingSettings(), company)[rule.kind] for company in ((), ANY_COMPANY))
+        needed, known = _NEEDED_TRAITS[rule.kind], _KNOWN_TRAITS[rule.kind]
         if not needed.keys() <= rule.traits.keys() <= known.keys():
             names = (name if name in needed else f"optionally {name}" for name in known)
             raise ValueError(f"the traits of rule {rule.marking} should be {', '.join(names)}")
